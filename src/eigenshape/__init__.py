@@ -1,0 +1,1 @@
+"""Shape optimisation for solvers that take hours."""

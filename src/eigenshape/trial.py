@@ -1,0 +1,70 @@
+"""The record of one solver run."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+
+from eigenshape.errors import EigenshapeError
+
+Params: TypeAlias = dict[str, Any]
+"""A design: a float, an int or a choice under each parameter's name."""
+
+Outputs: TypeAlias = dict[str, Any]
+"""A result: a float, a flat list of floats or a remark in text under each output's name."""
+
+State: TypeAlias = Literal["pending", "done", "failed", "cancelled"]
+Origin: TypeAlias = Literal["run", "ask", "add"]
+
+MAX_OUTPUT_VALUES = 1_000_000
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One design and what became of it.
+
+    `origin` tells who solves it: the study's own driver ("run"), whoever asked for it ("ask"), or
+    nobody, since it came with its result ("add"). An `excluded` trial is kept but teaches nothing
+    and is never the best. Times are seconds since the epoch.
+    """
+
+    id: int
+    params: Params
+    state: State = "pending"
+    outputs: Outputs = field(default_factory=dict)
+    measures: Outputs = field(default_factory=dict)
+    reason: str | None = None
+    origin: Origin = "ask"
+    excluded: bool = False
+    created: float = field(default=0.0, compare=False, repr=False)
+    finished: float | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def spends_budget(self) -> bool:
+        return self.origin != "add" and self.state != "cancelled"
+
+
+def plain_outputs(outputs: object) -> Outputs:
+    """The outputs as JSON holds them. None becomes NaN, and a field of any rank a flat list."""
+    if not isinstance(outputs, Mapping):
+        raise EigenshapeError(
+            f"Expected a dict of named values, such as {{'cd': 0.007}}, but got {outputs!r:.80}."
+        )
+    return {str(name): _plain(value, name) for name, value in outputs.items()}
+
+
+def _plain(value: Any, name: str) -> float | list[float] | str:
+    if isinstance(value, str):
+        return value
+    try:
+        numbers = np.asarray(value, dtype=float)
+    except (TypeError, ValueError, OverflowError):
+        # A log's path or a dict of settings must not cost the numbers that came with it.
+        return str(value)
+    if numbers.size > MAX_OUTPUT_VALUES:
+        raise EigenshapeError(
+            f"{name!r} holds {numbers.size:,} values; the limit is {MAX_OUTPUT_VALUES:,}. "
+            "Return a summary or a subset of the field."
+        )
+    return float(numbers) if numbers.ndim == 0 else numbers.ravel().tolist()
