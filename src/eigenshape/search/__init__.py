@@ -1,0 +1,1 @@
+"""From the trials so far to the next design."""
