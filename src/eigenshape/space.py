@@ -1,0 +1,192 @@
+"""The design space, and its encoding as points u in the unit box.
+
+A number takes one column of u, a choice one column an option, and a fixed parameter none.
+"""
+
+import itertools
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict
+from typing import Any, Self
+
+import numpy as np
+
+from eigenshape.arrays import Array
+from eigenshape.errors import EigenshapeError, suggestion
+from eigenshape.parameters import Choice, Integer, Parameter, Real, as_parameter
+from eigenshape.trial import Params
+
+MAX_COLUMNS = 1000
+
+
+class Space:
+    """Named parameters. `ordered` counts the leading columns of u, which belong to numbers."""
+
+    def __init__(self, parameters: Mapping[str, Any]) -> None:
+        if not isinstance(parameters, Mapping) or not parameters:
+            raise EigenshapeError(
+                "Give at least one parameter with its bounds, such as {'thickness': (0.1, 0.18)}."
+            )
+        if bad := [name for name in parameters if not isinstance(name, str) or not name]:
+            raise EigenshapeError(f"A parameter's name must be text, not {bad[0]!r}.")
+        self.parameters = {name: as_parameter(name, given) for name, given in parameters.items()}
+        self.names = tuple(self.parameters)
+        free = {name: p for name, p in self.parameters.items() if p.levels > 1}
+        self._numbers = {name: p for name, p in free.items() if isinstance(p, Real)}
+        self._stepped = [(i, n, p) for i, (n, p) in enumerate(self._numbers.items()) if p.step]
+        self._template = {name: _first(p) for name, p in self.parameters.items()}
+        self.ordered = self.columns = len(self._numbers)
+        self.choices: dict[str, slice] = {}
+        for name, parameter in free.items():
+            if isinstance(parameter, Choice):
+                self.choices[name] = slice(self.columns, self.columns + len(parameter.options))
+                self.columns += len(parameter.options)
+        if self.columns > MAX_COLUMNS:
+            raise EigenshapeError(
+                f"There are {self.columns:,} free parameters, counting each option of a choice; "
+                f"the limit is {MAX_COLUMNS:,}."
+            )
+        numbers = self._numbers.values()
+        self._lower = np.array([p.lower for p in numbers], dtype=float)
+        self._upper = np.array([p.upper for p in numbers], dtype=float)
+        self._log = np.flatnonzero([p.log for p in numbers])
+        self._origin = self._scaled(self._lower)
+        self._span = self._scaled(self._upper) - self._origin
+        self.continuous = np.zeros(self.columns, dtype=bool)
+        self.continuous[: self.ordered] = [not p.step for p in numbers]
+        self.size = math.prod(float(p.levels) for p in free.values())
+        self.baseline = self.decode(np.full(self.columns, 0.5)) | {
+            name: p.baseline for name, p in self.parameters.items() if p.baseline is not None
+        }
+
+    def _scaled(self, values: Array) -> Array:
+        if not self._log.size:
+            return values
+        scaled = values.copy()
+        # A run from elsewhere may lie below a log scale's reach.
+        scaled[self._log] = np.log(np.maximum(values[self._log], 1e-3 * self._lower[self._log]))
+        return scaled
+
+    def encode(self, params: Params) -> Array:
+        """The point (columns,) of a design: outside the unit box if that is out of bounds."""
+        u = np.zeros(self.columns)
+        values = np.array([params[name] for name in self._numbers], dtype=float)
+        u[: self.ordered] = (self._scaled(values) - self._origin) / self._span
+        for name, columns in self.choices.items():
+            parameter = self.parameters[name]
+            count = columns.stop - columns.start
+            u[columns] = [parameter.level(i) == params[name] for i in range(count)]
+        return u
+
+    def decode(self, u: Array) -> Params:
+        """The allowed design nearest to a point. Round-off never takes it past a bound."""
+        ordered = u[: self.ordered]
+        values = self._origin + ordered * self._span
+        if self._log.size:
+            values[self._log] = np.exp(values[self._log])
+            np.copyto(values, self._lower, where=ordered <= 0)
+        np.copyto(values, self._upper, where=ordered >= 1)
+        values = np.minimum(np.maximum(values, self._lower), self._upper)
+        params = self._template.copy()
+        params.update(zip(self._numbers, values.tolist(), strict=True))
+        for _, name, p in self._stepped:
+            index = round((params[name] - p.lower) / (p.step or 1))
+            params[name] = p.level(min(index, int(p.levels) - 1))
+        for name, columns in self.choices.items():
+            params[name] = self.parameters[name].level(int(np.argmax(u[columns])))
+        return params
+
+    def snap(self, points: Array) -> Array:
+        """Points (n, columns) moved to the nearest allowed designs."""
+        if self.continuous.all():
+            return np.clip(points, 0, 1)
+        return np.array([self.encode(self.decode(u)) for u in points]).reshape(points.shape)
+
+    def spacing(self, u: Array) -> Array:
+        """How far (columns,) u must move to reach either neighbouring value; 0 if continuous."""
+        gaps = np.where(self.continuous, 0.0, 1.0)
+        values = self.decode(u)
+        for column, name, p in self._stepped:
+            step = p.step or 1
+            if p.log:
+                # On a log scale the gap below is the wider one, and the lowest value has none.
+                below = max(values[name] - step, p.lower)
+                step = math.log1p(step / below)
+            gaps[column] = step / self._span[column]
+        return gaps
+
+    def every_design(self) -> Iterator[Params]:
+        """All the designs of a finite space."""
+        levels = [
+            [p.level(i) for i in range(int(p.levels))] if p.levels > 1 else [_first(p)]
+            for p in self.parameters.values()
+        ]
+        return (dict(zip(self.names, row, strict=True)) for row in itertools.product(*levels))
+
+    def checked(self, params: object) -> Params:
+        """A user's design with plain values and fixed ones filled in. It may be out of bounds."""
+        if not isinstance(params, Mapping):
+            raise EigenshapeError(f"A design is a dict of named values, not {params!r:.80}.")
+        if unknown := [name for name in params if name not in self.parameters]:
+            hint = suggestion(str(unknown[0]), self.names)
+            raise EigenshapeError(f"There is no parameter {unknown[0]!r}. {hint}")
+        if missing := [n for n, p in self.parameters.items() if n not in params and p.levels > 1]:
+            raise EigenshapeError(f"The design has no value for {', '.join(map(repr, missing))}.")
+        return {
+            name: p.checked(params.get(name, self._template[name]), f"The parameter {name!r}")
+            for name, p in self.parameters.items()
+        }
+
+    def contains(self, params: Params) -> bool:
+        """Whether a design is within bounds. One between two steps counts: it was really built."""
+        return all(
+            p.lower <= params[name] <= p.upper if isinstance(p, Real) else p.allows(params[name])
+            for name, p in self.parameters.items()
+        )
+
+    def unencoded(self, params: Params) -> list[str]:
+        """Parameters whose value `encode` loses: fixed at another value, or an option now gone."""
+        return [
+            name
+            for name, p in self.parameters.items()
+            if name not in self._numbers and not p.allows(params[name])
+        ]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            name: {"kind": type(p).__name__, **asdict(p)} for name, p in self.parameters.items()
+        }
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> Self:
+        def parameter(kind: str, **fields: Any) -> Parameter:
+            if kind == "Choice":
+                return Choice(*fields["options"], baseline=fields["baseline"])
+            return (Integer if kind == "Integer" else Real)(**fields)
+
+        return cls({name: parameter(**fields) for name, fields in stored.items()})
+
+    @classmethod
+    def from_bounds(cls, bounds: Any) -> Self:
+        """A space x0, x1, ... from pairs of bounds or a `scipy.optimize.Bounds`."""
+        if hasattr(bounds, "lb"):
+            bounds = zip(bounds.lb, bounds.ub, strict=True)
+        try:
+            pairs = list(bounds)
+        except TypeError:
+            pairs = []
+        if not pairs or isinstance(bounds, Mapping) or any(np.isscalar(pair) for pair in pairs):
+            raise EigenshapeError(
+                "The bounds must be a list with a (lower, upper) pair for each parameter, such as "
+                f"[(0, 1), (-2, 2)], not {bounds!r:.80}."
+            )
+        return cls({f"x{index}": pair for index, pair in enumerate(pairs)})
+
+
+def _first(parameter: Parameter) -> Any:
+    return parameter.lower if isinstance(parameter, Real) else parameter.options[0]
+
+
+def as_vector(params: Params) -> Array:
+    """A design as the 1-D array that SciPy-style functions take."""
+    return np.array(list(params.values()), dtype=float)
