@@ -1,0 +1,79 @@
+"""Starting the run of a trial, or finding the one that an earlier driver started."""
+
+from pathlib import Path
+from typing import Any, Protocol
+from uuid import uuid4
+
+from eigenshape.errors import EigenshapeError, TryAgain
+from eigenshape.evaluate.attempt import DRIVER, Attempt, Order, Outcome
+from eigenshape.evaluate.backends import as_backend
+from eigenshape.evaluate.function import Function
+from eigenshape.evaluate.run import Called, Run, Supervised
+from eigenshape.evaluate.solver import Solver
+from eigenshape.space import Space
+from eigenshape.trial import Trial
+
+
+class JobStore(Protocol):
+    def save_job(self, trial_id: int, job: dict[str, Any], /) -> None: ...
+    def jobs(self) -> dict[int, dict[str, Any]]: ...
+
+
+class Site(Protocol):
+    """What a launcher needs of a study."""
+
+    @property
+    def store(self) -> JobStore: ...
+    @property
+    def space(self) -> Space: ...
+    def trial_folder(self, trial_id: int, /) -> Path: ...
+    def shape_of(self, trial_id: int, /) -> Any: ...
+
+
+class Launcher:
+    """Raises, before any run, if the solver or the back end cannot be used."""
+
+    def __init__(
+        self, study: Site, solve: object, backend: object, timeout: float | None, workers: int
+    ) -> None:
+        if not isinstance(solve, Solver) and not callable(solve):
+            raise EigenshapeError(
+                f"The solver must be a function or an es.Command([...]), but is {solve!r:.80}."
+            )
+        self.study, self.backend = study, as_backend(backend)
+        self.solver = solve if isinstance(solve, Solver) else Function(solve)
+        self.timeout = timeout or self.solver.timeout
+        is_simple = workers == 1 and timeout is None and backend is None
+        self._inline = self.solver if is_simple and isinstance(self.solver, Function) else None
+        if not self._inline:
+            self.solver.check(study.space.names)
+
+    def attach(self, trial_id: int) -> Run | None:
+        """The trial's earlier run, unless that is over and dealt with."""
+        attempt = Attempt.latest(self.study.trial_folder(trial_id))
+        if attempt is None or (attempt.is_closed() and attempt.outcome()):
+            return None
+        saved = self.study.store.jobs().get(trial_id, {})
+        ours = (saved.get("backend"), saved.get("attempt")) == (self.backend.name, attempt.number)
+        job = saved["job"] if ours else ""
+        return Supervised(attempt, self.solver, self.backend, job, inherited=True)
+
+    def start(self, trial: Trial) -> Run:
+        """Begin a new attempt. Only for a trial for which `attach` finds nothing."""
+        folder = self.study.trial_folder(trial.id)
+        if self._inline:
+            return Called(self._inline.call(trial.params), folder)
+        attempt = Attempt.begin(folder)
+        plan = self.solver.prepare(trial, attempt, lambda: self.study.shape_of(trial.id))
+        env = {**plan.env, "EIGENSHAPE_TRIAL": str(trial.id), "EIGENSHAPE_FOLDER": str(folder)}
+        attempt.write_order(Order(plan.stages, env, f"EIGENSHAPE_{uuid4().hex}", self.timeout))
+        try:
+            job = self.backend.submit(attempt)
+        except TryAgain as error:
+            job = ""
+            # A submission can report failure and still get through; then its claim comes first.
+            if attempt.claim(DRIVER):
+                attempt.conclude(Outcome("retry", str(error)))
+        saved = {"backend": self.backend.name, "job": job, "attempt": attempt.number}
+        self.study.store.save_job(trial.id, saved)
+        return Supervised(attempt, self.solver, self.backend, job, inherited=False)

@@ -1,0 +1,34 @@
+"""What the driver needs of a solver, be it a command or a Python function."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from eigenshape.evaluate.attempt import Attempt, Outcome, Stage
+from eigenshape.trial import Trial
+
+Geometry = Callable[[], Any]
+"""Fetches a trial's shape, or None if the study has none."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    stages: list[Stage]
+    env: Mapping[str, str] = field(default_factory=dict)
+
+
+class Solver(ABC):
+    timeout: float | None = None
+
+    @abstractmethod
+    def check(self, parameters: Sequence[str]) -> None:
+        """Raise, before any run, if a supervisor could not run this solver."""
+
+    @abstractmethod
+    def prepare(self, trial: Trial, attempt: Attempt, geometry: Geometry) -> Plan:
+        """Write the inputs into the trial's folder, and say what to run."""
+
+    @abstractmethod
+    def collect(self, attempt: Attempt) -> Outcome:
+        """Read what was left by stages that all exited with 0."""

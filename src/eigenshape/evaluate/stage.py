@@ -1,0 +1,64 @@
+"""Starting one program, and judging how it ended."""
+
+import os
+import signal
+import subprocess
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from eigenshape.evaluate.attempt import Outcome, Stage
+from eigenshape.evaluate.processes import DETACHED
+
+TRY_AGAIN = 75
+"""The exit code by which a solver blames the machine: EX_TEMPFAIL of sysexits.h."""
+
+# Hang-up, interrupt, kill and terminate come from outside, whereas a solver brings a segmentation
+# fault on itself. A shell reports signal N as 128 + N, and a program it cannot run as 126 or 127.
+_FROM_OUTSIDE = (1, 2, 9, 15)
+_MACHINE_FAULTS = {TRY_AGAIN, 126, 127, *(code for n in _FROM_OUTSIDE for code in (-n, 128 + n))}
+
+
+def start(stage: Stage, log: Path, env: Mapping[str, str]) -> subprocess.Popen[bytes] | Outcome:
+    """The running program, or why it cannot be started. A failure to write the log is raised."""
+    with log.open("wb") as output:
+        try:
+            with Path(stage.stdin or os.devnull).open("rb") as source:
+                return subprocess.Popen(
+                    stage.arguments,
+                    cwd=stage.cwd,
+                    env={**os.environ, **env, "PWD": stage.cwd},
+                    stdin=source,
+                    stdout=output,
+                    stderr=subprocess.STDOUT,
+                    **DETACHED,
+                )
+        except OSError as error:
+            return Outcome(
+                "broken",
+                f"The {stage.name} command cannot be started: {error}. Check that "
+                f"{stage.arguments[0]!r} is on the PATH or beside the study file. A script needs "
+                "`chmod +x`, a #! line and Unix line ends, or else its interpreter before it.",
+            )
+
+
+def judge(stage: Stage, exit_code: int, log: Path) -> Outcome:
+    if exit_code == 0:
+        return Outcome("done")
+    ending = f"exited with code {exit_code}"
+    with suppress(ValueError):
+        ending = f"was ended by {signal.Signals(-exit_code).name}"
+    reason = f"The {stage.name} command {ending}.{last_words(log)}"
+    return Outcome("retry" if exit_code in _MACHINE_FAULTS else "failed", reason)
+
+
+def last_words(log: Path) -> str:
+    """The end of a log, to append to a reason."""
+    try:
+        with log.open("rb") as file:
+            file.seek(max(0, log.stat().st_size - 600))
+            lines = file.read(600).decode(errors="replace").splitlines()
+    except OSError:
+        return ""
+    said = [line.strip() for line in lines if line.strip()]
+    return f" {log.name} ends: {' | '.join(said[-3:])}" if said else ""
