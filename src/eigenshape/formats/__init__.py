@@ -1,0 +1,1 @@
+"""Files as users and solvers write them. Each module imports only what its format needs."""

@@ -1,0 +1,33 @@
+"""A user's file as bytes or as text."""
+
+from pathlib import Path
+
+from eigenshape.errors import EigenshapeError
+
+MAX_BYTES = 200_000_000
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        if (size := path.stat().st_size) > MAX_BYTES:
+            raise EigenshapeError(
+                f"{path.name} has {size / 1e6:,.0f} MB; the limit is {MAX_BYTES / 1e6:.0f} MB. "
+                "Write only the part that is needed."
+            )
+        return path.read_bytes()
+    except FileNotFoundError:
+        raise EigenshapeError(f"There is no file {path}.") from None
+    except OSError as error:
+        raise EigenshapeError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def read_text(path: Path) -> str:
+    """The text of a file in UTF-8, UTF-16 or Windows-1252, with every line ending in a newline."""
+    from charset_normalizer import from_bytes
+
+    text = from_bytes(
+        read_bytes(path), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10
+    ).best()
+    if text is None:
+        raise EigenshapeError(f"{path.name} is not text that can be read. Save it as UTF-8.")
+    return str(text).replace("\r\n", "\n").replace("\r", "\n")
