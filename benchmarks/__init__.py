@@ -1,0 +1,1 @@
+"""Benchmark problems, peer optimisers and scoring: `python -m benchmarks --help`."""
