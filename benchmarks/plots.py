@@ -39,6 +39,9 @@ def draw_problem(axes: Axes, problem: str, found: dict[str, Series]) -> None:
         width = 1 if series.is_peer else 2
         axes.plot(spent, sign * series.median, color=colour, linewidth=width, label=str(series))
     axes.set(title=problem, xlabel="solver runs", ylabel="hypervolume" if is_front else "best cost")
+    lowest, highest = axes.dataLim.intervaly
+    if not is_front and 0 < 10 * lowest < highest:
+        axes.set_yscale("log")
     axes.legend(fontsize="x-small", frameon=False)
 
 

@@ -24,6 +24,10 @@ class StudyPaused(EigenshapeError):
     """The study stopped spending runs because the solver keeps failing."""
 
 
+class StoreError(EigenshapeError):
+    """The study's files could not be read or written. What was committed before is intact."""
+
+
 class TryAgain(Exception):
     """Raise this in a solver when the machine is at fault, not the design: the run is retried."""
 

@@ -1,6 +1,7 @@
 """What the user wants optimised."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeAlias
 
@@ -15,12 +16,53 @@ from eigenshape.trial import Outputs, Params, plain_outputs
 Measure: TypeAlias = str | Callable[[Params], Mapping[str, Any]]
 
 
+@dataclass(frozen=True)
+class Builds:
+    """How much geometry a study may build. What is left as None, the study decides.
+
+    With `slow`, it builds `samples` designs to start (5 for each parameter, plus 50), keeps them on
+    disk, and searches on an emulator. `workers` builds go on at once; above 1, the shape function
+    must not write every design to the same file.
+    """
+
+    slow: bool | None = None
+    samples: int | None = None
+    workers: int | None = None
+
+    def __post_init__(self) -> None:
+        for name, least in (("samples", 10), ("workers", 1)):
+            value = getattr(self, name)
+            if value is not None and not (isinstance(value, int) and least <= value <= 100_000):
+                raise EigenshapeError(
+                    f"`{name}` must be a whole number from {least} to 100,000, not {value!r}."
+                )
+
+
+class Exports:
+    """The shapes of CAD that cannot be scripted: pairs of a design and its shape or file."""
+
+    def __init__(self, pairs: Iterable[tuple[Mapping[str, Any], Any]]) -> None:
+        try:
+            self.pairs = [(params, shape) for params, shape in pairs]
+        except (TypeError, ValueError):
+            raise EigenshapeError(
+                "Exports takes pairs of a design and its file, such as [({'r': 2.5}, 'a.stl')]."
+            ) from None
+        if len(self.pairs) < 3:
+            raise EigenshapeError(
+                f"There are {len(self.pairs)} exported shapes. Export at least 3, and preferably "
+                "several for each parameter."
+            )
+
+
 class Problem:
     """Parameters, a cheap shape, and formulas for the objectives and constraints.
 
     `shape` takes a dict of parameters and returns geometry; it raises for a design that cannot be
-    built. `measures` are cheap, exact quantities: a function from parameters to a dict, the names
-    of built-in measures of the shape, or a list of both. A name in a formula that is neither a
+    built. For CAD that cannot be scripted it is an `Exports`; `builds` rations slow CAD.
+
+    `measures` are cheap, exact quantities: a function from parameters to a dict, the names of
+    built-in measures of the shape, or a list of both. A name in a formula that is neither a
     parameter nor a measure is an output of the solver. `features`, `designs` and
     `interchangeable` shape the basis, as in `Eigenbasis.fit`.
     """
@@ -29,7 +71,7 @@ class Problem:
         self,
         parameters: Mapping[str, Any],
         *,
-        shape: Callable[[Params], Any] | None = None,
+        shape: Callable[[Params], Any] | Exports | None = None,
         minimize: str | Sequence[str] | None = None,
         maximize: str | Sequence[str] | None = None,
         constraints: str | Sequence[str] = (),
@@ -37,13 +79,17 @@ class Problem:
         features: str | Callable[[Any], Any] | None = None,
         designs: Any = None,
         interchangeable: Any = None,
+        builds: Builds | None = None,
     ) -> None:
         self.space = Space(parameters)
-        if shape is not None and not callable(shape):
+        if not (shape is None or callable(shape) or isinstance(shape, Exports)):
             raise EigenshapeError(
                 f"`shape` must be a function from parameters to geometry, not {shape!r:.80}."
             )
+        if not isinstance(builds, Builds | None):
+            raise EigenshapeError(f"`builds` takes an es.Builds(...), not {builds!r:.80}.")
         self.shape = shape
+        self.builds = builds or Builds()
         self.features = features
         self.designs = designs
         self.interchangeable = interchangeable

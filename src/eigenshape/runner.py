@@ -7,7 +7,6 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from numbers import Real
-from pathlib import Path
 from typing import Any, Literal, Protocol, TypeAlias
 
 from eigenshape.errors import EigenshapeError, SearchExhausted, StudyPaused
@@ -32,8 +31,6 @@ _WIND_DOWN = 15.0
 class Driven(Site, Protocol):
     """What the loop needs of a study."""
 
-    @property
-    def folder(self) -> Path: ...
     @property
     def goals(self) -> Any: ...
     @property
@@ -72,27 +69,27 @@ def run(
     retries: int = 5,
     progress: bool | None = None,
 ) -> Stop:
-    """Solve designs until the study has spent `budget` runs in all, and say why it stopped.
-
-    `solve` is a function of a dict of parameters, or an `es.Command`. Up to `workers` runs go on at
-    once, on `backend`, and each fails after `timeout`. Nothing new is launched once the best
-    feasible design reaches `target`, or after `time_limit`; runs under way are awaited. A run that
-    the machine spoils is repeated up to `retries` times.
-    """
+    """See `Study.run`."""
     limits = _Limits(
-        _count(budget, "budget", least=1),
-        _count(workers, "workers", least=1),
-        _count(retries, "retries", least=0),
+        whole_number(budget, "budget", least=1),
+        whole_number(workers, "workers", least=1),
+        whole_number(retries, "retries", least=0),
         _target(target, study),
         time.monotonic() + (seconds(time_limit, "time_limit") or math.inf),
     )
     launcher = Launcher(study, solve, backend, seconds(timeout, "timeout"), limits.workers)
-    with (
-        sole_driver(study.folder),
-        launcher.backend.connected(),
-        display(progress, limits.budget) as show,
-    ):
-        return _Driver(study, launcher, limits, show).drive()
+    try:
+        with (
+            sole_driver(study.folder),
+            launcher.connected(),
+            display(progress, limits.budget) as show,
+        ):
+            return _Driver(study, launcher, limits, show).drive()
+    except OSError as error:
+        raise EigenshapeError(
+            f"The study's files cannot be written or read: {error}. Make room or restore access, "
+            "then run again: finished runs are kept, and those under way go on."
+        ) from error
 
 
 class _Driver:
@@ -283,7 +280,7 @@ class _Driver:
             self.show(finished, ", ".join(filter(None, remarks)))
 
 
-def _count(value: object, name: str, *, least: int) -> int:
+def whole_number(value: object, name: str, *, least: int) -> int:
     if isinstance(value, Real) and not isinstance(value, bool):
         number = float(value)
         if number.is_integer() and number >= least:

@@ -144,6 +144,10 @@ class Space:
             for name, p in self.parameters.items()
         )
 
+    def key(self, params: Params) -> tuple[Any, ...]:
+        """Equal for equal designs, and hashable."""
+        return tuple(map(params.__getitem__, self.names))
+
     def unencoded(self, params: Params) -> list[str]:
         """Parameters whose value `encode` loses: fixed at another value, or an option now gone."""
         return [

@@ -16,7 +16,6 @@ it is closed only after the study has committed it.
 import json
 import os
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self
 
@@ -45,20 +44,23 @@ class Stage(NamedTuple):
     name: str
     arguments: list[str]
     cwd: str
-    stdin: str | None = None
+    stdin: str | None
+    env: dict[str, str]
 
 
 class Order(NamedTuple):
     """The stages to run in turn. `marker` is a variable's name that only their processes carry."""
 
     stages: list[Stage]
-    env: dict[str, str]
     marker: str
     timeout: float | None
 
+    @classmethod
+    def new(cls, stages: list[Stage], timeout: float | None) -> Self:
+        return cls(stages, f"EIGENSHAPE_{os.urandom(16).hex()}", timeout)
 
-@dataclass(frozen=True)
-class Attempt:
+
+class Attempt(NamedTuple):
     folder: Path
 
     @classmethod

@@ -13,7 +13,7 @@ from uuid import uuid4
 
 from eigenshape.errors import EigenshapeError, TryAgain
 from eigenshape.evaluate.attempt import Attempt
-from eigenshape.evaluate.processes import DETACHED
+from eigenshape.evaluate.stage import DETACHED
 
 
 class Backend(ABC):
@@ -28,7 +28,7 @@ class Backend(ABC):
 
     @abstractmethod
     def submit(self, attempt: Attempt) -> str:
-        """Have `supervisor_command(attempt)` run, and return a job id. May raise TryAgain."""
+        """Have `supervisor_command(attempt)` run, and return a job id, or raise TryAgain."""
 
     @abstractmethod
     def is_active(self, job: str) -> bool:
@@ -41,6 +41,10 @@ class Backend(ABC):
     def trouble(self, job: str) -> str:
         """What is known of why a job ended without its supervisor's word."""
         return ""
+
+    def ran_out_of_time(self, attempt: Attempt) -> bool:
+        """Whether the back end ended the job at a time limit of its own."""
+        return False
 
 
 def supervisor_command(attempt: Attempt) -> list[str]:

@@ -11,7 +11,7 @@ import numpy as np
 
 from eigenshape.errors import EigenshapeError, TryAgain
 from eigenshape.evaluate.attempt import Attempt, Outcome, Stage, read_json, write_json
-from eigenshape.evaluate.solver import Geometry, Plan, Solver
+from eigenshape.evaluate.solver import Geometry, Solver
 from eigenshape.evaluate.stage import TRY_AGAIN, last_words
 from eigenshape.trial import Params, Trial, plain_outputs
 
@@ -38,12 +38,12 @@ class Function(Solver):
     def check(self, parameters: Sequence[str]) -> None:
         self._pickled()
 
-    def prepare(self, trial: Trial, attempt: Attempt, geometry: Geometry) -> Plan:
+    def prepare(self, trial: Trial, attempt: Attempt, geometry: Geometry) -> list[Stage]:
         write_json(attempt.trial_folder / "params.json", trial.params)
         attempt.function_file.write_bytes(self._pickled())
         arguments = [sys.executable, "-u", "-c", _WORKER, str(attempt.folder), *map(str, sys.path)]
         # The driver's folder, so that relative paths mean the same with one worker as with many.
-        return Plan([Stage("solver", arguments, str(Path.cwd()))])
+        return [Stage("solver", arguments, str(Path.cwd()), None, {})]
 
     def collect(self, attempt: Attempt) -> Outcome:
         try:

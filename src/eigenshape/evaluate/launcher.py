@@ -1,10 +1,12 @@
 """Starting the run of a trial, or finding the one that an earlier driver started."""
 
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Protocol
-from uuid import uuid4
 
-from eigenshape.errors import EigenshapeError, TryAgain
+from eigenshape.errors import EigenshapeError, ShapeError, TryAgain
 from eigenshape.evaluate.attempt import DRIVER, Attempt, Order, Outcome
 from eigenshape.evaluate.backends import as_backend
 from eigenshape.evaluate.function import Function
@@ -12,6 +14,8 @@ from eigenshape.evaluate.run import Called, Run, Supervised
 from eigenshape.evaluate.solver import Solver
 from eigenshape.space import Space
 from eigenshape.trial import Trial
+
+_RESERVE = 2**18
 
 
 class JobStore(Protocol):
@@ -22,6 +26,8 @@ class JobStore(Protocol):
 class Site(Protocol):
     """What a launcher needs of a study."""
 
+    @property
+    def folder(self) -> Path: ...
     @property
     def store(self) -> JobStore: ...
     @property
@@ -47,6 +53,19 @@ class Launcher:
         self._inline = self.solver if is_simple and isinstance(self.solver, Function) else None
         if not self._inline:
             self.solver.check(study.space.names)
+        self._reserve = study.folder / ".reserve"
+
+    @contextmanager
+    def connected(self) -> Iterator[None]:
+        """Held while the driver runs."""
+        try:
+            if self._inline:
+                # Room that is given up for a result which exists only in memory if the disk fills.
+                self._reserve.write_bytes(os.urandom(_RESERVE))
+            with self.backend.connected():
+                yield
+        finally:
+            self._reserve.unlink(missing_ok=True)
 
     def attach(self, trial_id: int) -> Run | None:
         """The trial's earlier run, unless that is over and dealt with."""
@@ -62,18 +81,23 @@ class Launcher:
         """Begin a new attempt. Only for a trial for which `attach` finds nothing."""
         folder = self.study.trial_folder(trial.id)
         if self._inline:
-            return Called(self._inline.call(trial.params), folder)
+            return Called(self._inline.call(trial.params), folder, self._reserve)
         attempt = Attempt.begin(folder)
-        plan = self.solver.prepare(trial, attempt, lambda: self.study.shape_of(trial.id))
-        env = {**plan.env, "EIGENSHAPE_TRIAL": str(trial.id), "EIGENSHAPE_FOLDER": str(folder)}
-        attempt.write_order(Order(plan.stages, env, f"EIGENSHAPE_{uuid4().hex}", self.timeout))
+        try:
+            stages = self.solver.prepare(trial, attempt, lambda: self.study.shape_of(trial.id))
+        except ShapeError as error:
+            return Called(Outcome("failed", str(error)), folder, self._reserve)
+        ours = {"EIGENSHAPE_TRIAL": str(trial.id), "EIGENSHAPE_FOLDER": str(folder)}
+        stages = [stage._replace(env=stage.env | ours) for stage in stages]
+        attempt.write_order(Order.new(stages, self.timeout))
         try:
             job = self.backend.submit(attempt)
-        except TryAgain as error:
+        except (TryAgain, EigenshapeError) as error:
             job = ""
             # A submission can report failure and still get through; then its claim comes first.
             if attempt.claim(DRIVER):
-                attempt.conclude(Outcome("retry", str(error)))
+                is_passing = isinstance(error, TryAgain)
+                attempt.conclude(Outcome("retry" if is_passing else "broken", str(error)))
         saved = {"backend": self.backend.name, "job": job, "attempt": attempt.number}
         self.study.store.save_job(trial.id, saved)
         return Supervised(attempt, self.solver, self.backend, job, inherited=False)

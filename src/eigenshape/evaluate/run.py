@@ -21,16 +21,17 @@ class Called:
 
     outcome: Outcome
     trial_folder: Path
+    reserve: Path
 
     def poll(self) -> Outcome:
         return self.outcome
 
     def keep(self) -> None:
         """Leave the outcome on disk for the next driver, since the study could not take it."""
+        self.reserve.unlink(missing_ok=True)
         attempt = Attempt.begin(self.trial_folder)
-        attempt.claim(DRIVER)
         attempt.conclude(storable(self.outcome))
-        attempt.write_order(Order([], {}, "", None))
+        attempt.write_order(Order.new([], None))
 
     def stop(self) -> None:
         pass
@@ -57,6 +58,8 @@ class Supervised:
             return None
         if self._attempt.is_closed():
             return Outcome("stopped")
+        if outcome.kind == "retry" and self._backend.ran_out_of_time(self._attempt):
+            return Outcome("failed", "The job timed out at the scheduler's time limit.")
         disk_was_full = outcome.disk_was_full
         if outcome.kind == "done" and outcome.outputs is None:
             outcome = self._solver.collect(self._attempt)

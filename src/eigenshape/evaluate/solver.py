@@ -1,8 +1,7 @@
 """What the driver needs of a solver, be it a command or a Python function."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from eigenshape.evaluate.attempt import Attempt, Outcome, Stage
@@ -10,12 +9,6 @@ from eigenshape.trial import Trial
 
 Geometry = Callable[[], Any]
 """Fetches a trial's shape, or None if the study has none."""
-
-
-@dataclass(frozen=True)
-class Plan:
-    stages: list[Stage]
-    env: Mapping[str, str] = field(default_factory=dict)
 
 
 class Solver(ABC):
@@ -26,7 +19,7 @@ class Solver(ABC):
         """Raise, before any run, if a supervisor could not run this solver."""
 
     @abstractmethod
-    def prepare(self, trial: Trial, attempt: Attempt, geometry: Geometry) -> Plan:
+    def prepare(self, trial: Trial, attempt: Attempt, geometry: Geometry) -> list[Stage]:
         """Write the inputs into the trial's folder, and say what to run."""
 
     @abstractmethod

@@ -1,17 +1,28 @@
-"""Starting one program, and judging how it ended."""
+"""Running the programs of an order in turn, and judging how each ended."""
 
+import math
 import os
 import signal
 import subprocess
-from collections.abc import Mapping
+import sys
+import threading
+import time
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
-from eigenshape.evaluate.attempt import Outcome, Stage
-from eigenshape.evaluate.processes import DETACHED
+from eigenshape.evaluate.attempt import Order, Outcome, Stage
 
 TRY_AGAIN = 75
 """The exit code by which a solver blames the machine: EX_TEMPFAIL of sysexits.h."""
+
+LOOK_EVERY = 0.25
+
+DETACHED: dict[str, Any] = {"start_new_session": True}
+"""Arguments of Popen that shield a process from the terminal's Ctrl-C and hang-up."""
+if sys.platform == "win32":
+    DETACHED = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
 
 # Hang-up, interrupt, kill and terminate come from outside, whereas a solver brings a segmentation
 # fault on itself. A shell reports signal N as 128 + N, and a program it cannot run as 126 or 127.
@@ -19,7 +30,39 @@ _FROM_OUTSIDE = (1, 2, 9, 15)
 _MACHINE_FAULTS = {TRY_AGAIN, 126, 127, *(code for n in _FROM_OUTSIDE for code in (-n, 128 + n))}
 
 
-def start(stage: Stage, log: Path, env: Mapping[str, str]) -> subprocess.Popen[bytes] | Outcome:
+def run_stages(
+    order: Order, folder: Path, interruption: Callable[[], Outcome | None] = lambda: None
+) -> Outcome:
+    """Run until a stage fails, time is up or there is an interruption. Logs go into `folder`.
+
+    The caller must end the processes that are left.
+    """
+    deadline = time.monotonic() + (order.timeout or math.inf)
+    for stage in order.stages:
+        if outcome := interruption():
+            return outcome
+        log = folder / f"{stage.name}.log"
+        process = _start(stage, log, {**stage.env, order.marker: "1"})
+        if isinstance(process, Outcome):
+            return process
+        # A thread wakes the moment the process ends, whereas `wait` with a timeout polls.
+        waiter = threading.Thread(target=process.wait, daemon=True)
+        waiter.start()
+        while True:
+            waiter.join(LOOK_EVERY)
+            if process.returncode is not None:
+                break
+            if outcome := interruption():
+                return outcome
+            if time.monotonic() > deadline:
+                reason = f"The {stage.name} command timed out after {order.timeout:g} s."
+                return Outcome("failed", reason + last_words(log))
+        if process.returncode:
+            return _judge(stage, process.returncode, log)
+    return Outcome("done")
+
+
+def _start(stage: Stage, log: Path, env: Mapping[str, str]) -> subprocess.Popen[bytes] | Outcome:
     """The running program, or why it cannot be started. A failure to write the log is raised."""
     with log.open("wb") as output:
         try:
@@ -42,9 +85,7 @@ def start(stage: Stage, log: Path, env: Mapping[str, str]) -> subprocess.Popen[b
             )
 
 
-def judge(stage: Stage, exit_code: int, log: Path) -> Outcome:
-    if exit_code == 0:
-        return Outcome("done")
+def _judge(stage: Stage, exit_code: int, log: Path) -> Outcome:
     ending = f"exited with code {exit_code}"
     with suppress(ValueError):
         ending = f"was ended by {signal.Signals(-exit_code).name}"

@@ -4,18 +4,22 @@ It outlives the driver and never opens the study. The timeout is counted here, s
 does not count, and the timeout holds while no driver runs.
 """
 
-import math
 import os
 import signal
+import sys
 import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 
-from eigenshape.evaluate import processes, stage
-from eigenshape.evaluate.attempt import Attempt, Order, Outcome
+from eigenshape.evaluate import processes
+from eigenshape.evaluate.attempt import Attempt, Outcome
+from eigenshape.evaluate.stage import LOOK_EVERY, run_stages
 
 HEARTBEAT = 5.0
-_LOOK_EVERY = 0.25
+
+_KILLED = Outcome("retry", "The job was ended from outside, as by a scheduler or a shutdown.")
+_NO_ROOM = 2**16
 
 
 def supervise(folder: Path) -> None:
@@ -27,52 +31,42 @@ def supervise(folder: Path) -> None:
     if not attempt.claim(processes.identity()):
         return
     threading.Thread(target=_beat, args=[attempt], daemon=True).start()
-    processes.adopt_orphans()
+    is_guardian = processes.adopt_orphans()
+
+    def interruption() -> Outcome | None:
+        if attempt.must_stop():
+            return Outcome("stopped")
+        return _KILLED if signalled.is_set() else None
+
     try:
-        outcome = _run_stages(attempt, order, signalled)
+        outcome = run_stages(order, attempt.trial_folder, interruption)
+        # A scheduler signals the whole job, and a solver may answer that with any exit code, even
+        # with 0 and a result that has not converged.
+        if outcome.kind != "stopped" and signalled.is_set():
+            outcome = _KILLED
     except OSError as error:
         outcome = Outcome("retry", f"The trial's folder cannot be written: {error}.")
     finally:
-        processes.end_marked(order.marker, parent=os.getpid())
-    _deliver(attempt, outcome, signalled)
-
-
-def _run_stages(attempt: Attempt, order: Order, signalled: threading.Event) -> Outcome:
-    deadline = time.monotonic() + (order.timeout or math.inf)
-    killed = Outcome("retry", "The job was ended from outside, as by a scheduler or a shutdown.")
-    for step in order.stages:
-        if attempt.must_stop():
-            return Outcome("stopped")
-        log = attempt.trial_folder / f"{step.name}.log"
-        process = stage.start(step, log, {**order.env, order.marker: "1"})
-        if isinstance(process, Outcome):
-            return process
-        waiter = threading.Thread(target=process.wait, daemon=True)
-        waiter.start()
-        waiter.join(_LOOK_EVERY)
-        while waiter.is_alive():
-            if attempt.must_stop():
-                return Outcome("stopped")
-            if signalled.is_set():
-                return killed
-            if time.monotonic() > deadline:
-                reason = f"The {step.name} command timed out after {order.timeout:g} s."
-                return Outcome("failed", reason + stage.last_words(log))
-            waiter.join(_LOOK_EVERY)
-        # A scheduler signals the whole job, and a solver may answer that with any exit code, even
-        # with 0 and a result that has not converged.
-        if signalled.is_set():
-            return killed
-        outcome = stage.judge(step, process.returncode, log)
-        if outcome.kind != "done":
-            return outcome
-    return Outcome("done")
+        if is_guardian:
+            processes.end_descendants()
+        else:
+            processes.end_marked(order.marker)
+    _deliver(attempt, outcome._replace(disk_was_full=_is_full(folder)), signalled)
 
 
 def _beat(attempt: Attempt) -> None:
     while True:
         time.sleep(HEARTBEAT)
         attempt.beat()
+
+
+def _is_full(folder: Path) -> bool:
+    if sys.platform != "win32":
+        with suppress(OSError):
+            disk = os.statvfs(folder)
+            # Some network file systems report no size at all.
+            return disk.f_blocks > 0 and disk.f_bavail * disk.f_frsize < _NO_ROOM
+    return False
 
 
 def _deliver(attempt: Attempt, outcome: Outcome, signalled: threading.Event) -> None:
@@ -84,4 +78,4 @@ def _deliver(attempt: Attempt, outcome: Outcome, signalled: threading.Event) -> 
             outcome = outcome._replace(disk_was_full=True)
             if signalled.is_set() or attempt.is_closed():
                 return
-            time.sleep(_LOOK_EVERY)
+            time.sleep(LOOK_EVERY)

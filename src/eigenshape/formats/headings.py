@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 
 # Optuna's prefixes, and Workbench's "P3 - ".
-_PREFIX = re.compile(r"^(?:params_|values_|user_attrs_|P\d+ - )")
+_PREFIX = re.compile(r"^(?:(?:params|values|user[_ ]attrs)[_ ]|P\d+ - )", re.IGNORECASE)
 # A unit, or the feature in a SolidWorks dimension. OpenFOAM's Cd(f) and Cd(r) are not Cd.
 _SUFFIX = re.compile(r"(?:\s*(?:\[[^\]]*\]|\((?![fr]\))[^)]*\)|@.*))+$")
 

@@ -103,8 +103,8 @@ class TableResult:
             values = [_cell(table, row, columns[heading]) for row in rows]
             if self.where and not (self.last or self.every) and len(set(values)) > 1:
                 raise EigenshapeError(
-                    f"{len(rows)} rows of {self.file} have {self._wanted}, and differ in {heading}. "
-                    "Narrow `where`, or set `last` to 1."
+                    f"{len(rows)} rows of {self.file} have {self._wanted}, and differ in "
+                    f"{heading}. Narrow `where`, or set `last` to 1."
                 )
             mean = math.fsum(values) / len(values) if self.last else values[-1]
             outputs[name] = values if self.every else mean

@@ -131,7 +131,11 @@ def read_table(path: Path | str, expected: Iterable[str] = (), sheet: str | None
         del rows[0]
     while rows and len(layout.headings) > 1 and _is_note(rows[-1], grid):
         rows.pop()
-    return Table(path.name, layout.headings, rows, grid.spaced)
+    # A sheet's cells cannot slip, so what stands right of the headings is only a remark.
+    unnamed = (
+        max((len(row.cells) for row in rows), default=0) - len(layout.headings) if grid.sheet else 0
+    )
+    return Table(path.name, layout.headings + [""] * unnamed, rows, grid.spaced)
 
 
 def _layout(grid: Grid, names: list[str]) -> _Layout:
@@ -163,17 +167,17 @@ def _layout(grid: Grid, names: list[str]) -> _Layout:
         _headings(row, grid) for row in reversed(head[:first_numbers]) if not _are_brackets(row)
     )
     width = len(_trimmed(first.cells))
-    headings = next((cells for cells in islice(above, 2) if len(cells) >= width), [])
+    headings = next((cells for cells in islice(above, 2) if len(_trimmed(cells)) >= width), [])
     if not headings or (grid.spaced and len(headings) > width):
         headings = [""] * width
     return _Layout(0, _fitting(head[first_numbers:], headings, grid), headings, first.line - 1)
 
 
 def _headings(row: Row, grid: Grid) -> list[str]:
-    first, *others = (" ".join(cell.split()) for cell in row.cells)
+    first, *others = (" ".join(cell.strip("\"'").split()) for cell in row.cells)
     if (marker := _COMMENT.match(first)) and (grid.spaced or marker.end() < len(first)):
         first = first[marker.end() :]
-    return _trimmed([first, *others] if first or not grid.spaced else others)
+    return [first, *others] if first or not grid.spaced else others
 
 
 def _trimmed(cells: list[str]) -> list[str]:
@@ -200,7 +204,8 @@ def _body(rows: Iterable[Row], headings: list[str]) -> Iterator[Row]:
         if row.cells and row.cells[0][-1:].isdigit() and row.cells[0][0].isdigit():
             yield row
         elif _has_content(row) and not _COMMENT.match(row.cells[0]):
-            if row.cells[: len(headings)] != headings:
+            is_header = row.cells[: len(headings)] == headings
+            if not is_header:
                 yield row
 
 

@@ -43,7 +43,7 @@ class Situation:
     """`trials` is every trial, in any state, by id; the proposal will get the id `len(trials)`.
 
     `state` is what the latest proposal left. It is only a hint: goals, bounds and even the method
-    may have changed since.
+    may have changed since. If there are `candidates`, the proposal must be one of them.
     """
 
     space: Space
@@ -52,6 +52,7 @@ class Situation:
     workshop: Workshop
     seed: int = 0
     state: Mapping[str, Any] = field(default_factory=dict)
+    candidates: Sequence[Params] | None = None
 
     def generator(self) -> np.random.Generator:
         return np.random.default_rng([self.seed, len(self.trials)])

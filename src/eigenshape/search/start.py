@@ -1,4 +1,65 @@
-"""The first designs, chosen before there is anything to model."""
+"""The first designs: the baseline, then smooth changes to it that lie far apart."""
 
-PAUSE_AFTER = 8
-"""So many failures from the start say that the solver is broken, not that the designs are bad."""
+from collections.abc import Iterator
+
+import numpy as np
+
+from eigenshape.arrays import Array
+from eigenshape.gp.kernels import squared_distances
+from eigenshape.search.admission import anywhere, repaired, retreated
+from eigenshape.search.designs import Design, Designs
+from eigenshape.search.evidence import PAUSE_AFTER, Evidence
+from eigenshape.search.knobs import K
+from eigenshape.search.region import first_radius, smoother
+from eigenshape.search.situation import Situation
+
+__all__ = ["PAUSE_AFTER", "start_designs"]
+
+
+def start_designs(
+    situation: Situation, designs: Designs, evidence: Evidence
+) -> Iterator[Design | None]:
+    """Designs for the next run, in order of preference."""
+    space, generator = situation.space, situation.generator()
+    centre = space.encode(space.baseline)
+    if situation.candidates is not None:
+        yield from _spread_out(situation, designs, centre)
+        return
+    if designs.is_new(centre):
+        yield designs.of(space.baseline)
+    if not space.columns:
+        return
+    if not len(designs.tried):
+        yield repaired(designs, centre)
+    reach = first_radius(space) * K("startreach", 1)
+    if not len(evidence.rows):
+        # While everything fails, the baseline's surroundings are no better than the rest.
+        reach *= 1.4 ** min(len(evidence.failed), 20)
+    elif len(evidence.failed) or designs.cheap:
+        centre = evidence.rows[np.argmin(evidence.ids), designs.u]
+    middle = designs.at(centre)
+    tangent = middle and designs.tangent(middle.u, middle.row)
+    steps = generator.uniform(-1, 1, (16, space.columns))
+    if tangent:
+        steps = steps @ smoother(designs, tangent)
+    points = np.clip(centre, 0, 1) + steps * np.minimum(np.maximum(reach, space.spacing(centre)), 1)
+    # Reflected, so that a baseline on a bound is left in that column too.
+    points = 1 - np.abs(1 - np.abs(points))
+    points[:, space.ordered :] = generator.random(points[:, space.ordered :].shape)
+    points = space.snap(points)
+    for u in points[np.argsort(-_gaps(points, designs.tried), kind="stable")]:
+        yield repaired(designs, u, tangent) or retreated(designs, u, centre, generator)
+    yield from anywhere(designs, generator)
+
+
+def _gaps(points: Array, tried: Array) -> Array:
+    gaps: Array = squared_distances(points, tried).min(axis=1, initial=np.inf)
+    return gaps
+
+
+def _spread_out(situation: Situation, designs: Designs, baseline: Array) -> Iterator[Design | None]:
+    """Of the candidates, the nearest to the baseline, and then the farthest from those tried."""
+    candidates = situation.candidates or []
+    points = np.reshape([situation.space.encode(c) for c in candidates], (-1, len(baseline)))
+    order = -_gaps(points, designs.tried) if len(designs.tried) else _gaps(points, baseline[None])
+    return (designs.of(candidates[index]) for index in np.argsort(order, kind="stable"))

@@ -126,6 +126,11 @@ class Eigenbasis:
     def coordinates(self, shape: Any) -> Array:
         return self._projection @ (self.feature_map(shape) - self.mean).ravel()
 
+    def distance(self, first: Any, second: Any) -> float:
+        """The root mean square gap between two shapes' features, dropped modes included."""
+        gaps = self.feature_map(first) - self.feature_map(second)
+        return float(np.sqrt(self.feature_map.weights @ (gaps**2).sum(axis=1)))
+
     def transform(self, shapes: Iterable[Any]) -> Array:
         return np.array([self.coordinates(shape) for shape in shapes])
 

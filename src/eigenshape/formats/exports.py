@@ -1,0 +1,132 @@
+"""A folder of exported shapes and the table of their parameters, joined by id."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Hashable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from eigenshape.errors import EigenshapeError
+from eigenshape.formats.runs import open_table, read_params
+from eigenshape.formats.table import Table
+from eigenshape.space import Space
+from eigenshape.trial import Params
+
+_ID_HEADINGS = ("design", "file", "id", "name", "configuration")
+
+Item = TypeVar("Item")
+
+
+class Export(NamedTuple):
+    name: str
+    params: Params
+    path: Path
+
+
+@dataclass(frozen=True)
+class Joined:
+    exports: list[Export]
+    rows_without_file: list[str]
+    files_without_row: list[Path]
+
+
+def name_key(name: str) -> tuple[str | int, ...]:
+    """A name's words and numbers, so that "DP 7" equals "dp_007"."""
+    parts = re.findall(r"\d+|[^\W\d_]+|(?<![^_ ])-(?=\d)", name.casefold())
+    return tuple(int(part) if part.isdecimal() else part for part in parts)
+
+
+def shape_files(folder: Path, suffixes: Collection[str], pattern: str | None) -> dict[Path, str]:
+    """The shape files in a folder, each with the id in its name. `pattern` is like "wing_{id}.stl"."""
+    if not folder.is_dir():
+        raise EigenshapeError(f"There is no folder {folder} of exported shapes.")
+    paths = [
+        p for p in sorted(folder.iterdir()) if p.is_file() and not p.name.startswith((".", "~"))
+    ]
+    if pattern is None:
+        return {path: path.stem for path in paths if path.suffix.lower() in suffixes}
+    if pattern.count("{id}") != 1:
+        raise EigenshapeError(f'The pattern must hold {{id}} once, as in "wing_{{id}}.stl".')
+    expression = re.compile("(.+)".join(map(re.escape, pattern.split("{id}"))), re.IGNORECASE)
+    return {path: match[1] for path in paths if (match := expression.fullmatch(path.name))}
+
+
+def read_designs(
+    path: Path, space: Space, heading: str | None, sheet: str | None
+) -> dict[str, Params]:
+    """Each design of a table under its id."""
+    table = open_table(path, space.names, {}, sheet)
+    free = [name for name, parameter in space.parameters.items() if parameter.levels > 1]
+    columns = table.require(free) | table.find(space.names)
+    column = id_column(table, heading, columns.values())
+    designs: dict[str, Params] = {}
+    first: dict[Hashable, tuple[str, int]] = {}
+    for row in table.rows:
+        if not (name := table.text(row, column)):
+            raise table.error(row, "the id is empty.")
+        values = read_params(table, row, space, columns)
+        try:
+            params = space.checked(values)
+        except EigenshapeError as error:
+            raise table.error(row, str(error)) from None
+        name, line = first.setdefault(name_key(name), (name, row.line))
+        if designs.setdefault(name, params) != params:
+            raise table.error(row, f"the id {name!r} is also on line {line}, with other values.")
+    return designs
+
+
+def id_column(table: Table, heading: str | None, taken: Collection[int]) -> int:
+    if heading is not None:
+        return table.require([heading])[heading]
+    columns = [*(table.find([name]).get(name) for name in _ID_HEADINGS), 0]
+    for column in columns:
+        # An unnamed first column of plain numbers is a row count, which says nothing of files.
+        is_count = (
+            column == 0 and not table.headings[0] and all(r.cells[0].isdigit() for r in table.rows)
+        )
+        if column is not None and column not in taken and not is_count:
+            return column
+    raise EigenshapeError(
+        f"{table.name} has no column that says which file a row belongs to. Add one called id, or "
+        "name yours with `id` under [shape]."
+    )
+
+
+def join(designs: dict[str, Params], files: dict[Path, str]) -> Joined:
+    """Pair rows with files by name or, if no name matches, by the one number that each holds."""
+    paths = _grouped(files, lambda path: name_key(files[path]))
+    paths |= _grouped(files, lambda path: name_key(path.name))
+    pairs = {name: paths[name_key(name)] for name in designs if name_key(name) in paths}
+    if not pairs:
+        paths = _grouped(files, lambda path: _sole_number(files[path]))
+        names = _grouped(designs, _sole_number)
+        pairs = {
+            names[number][0]: paths[number]
+            for number in names
+            if number is not None and number in paths and len(names[number]) == 1
+        }
+    for name, found in pairs.items():
+        if len(found) > 1:
+            raise EigenshapeError(
+                f"The design {name!r} has several files: {', '.join(p.name for p in found[:5])}. "
+                'Remove all but one, or set a `pattern` such as "wing_{id}.stl" under [shape].'
+            )
+    used = {path for (path,) in pairs.values()}
+    return Joined(
+        [Export(name, designs[name], path) for name, (path,) in pairs.items()],
+        [name for name in designs if name not in pairs],
+        [path for path in files if path not in used],
+    )
+
+
+def _sole_number(name: str) -> int | None:
+    numbers = [part for part in name_key(name) if isinstance(part, int)]
+    return numbers[0] if len(numbers) == 1 else None
+
+
+def _grouped(items: Iterable[Item], key: Callable[[Item], Hashable]) -> dict[Hashable, list[Item]]:
+    groups = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return dict(groups)

@@ -1,0 +1,177 @@
+"""Tables of designs and results: a spreadsheet, or the export of Dakota, Optuna or Workbench."""
+
+import json
+import math
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Literal
+
+from eigenshape.errors import EigenshapeError, suggestion
+from eigenshape.formats.grids import Row
+from eigenshape.formats.headings import bare, folded
+from eigenshape.formats.numbers import parse_number
+from eigenshape.formats.table import Table, read_table
+from eigenshape.goals import Goals
+from eigenshape.parameters import Choice
+from eigenshape.space import Space
+from eigenshape.trial import Outputs, Params
+
+MAX_ROWS = 100_000
+
+Verdict = Literal["done", "failed", "not run"]
+
+_STATES: dict[Verdict, re.Pattern[str]] = {
+    # "pending" is what `export` wrote before someone filled in the results.
+    "done": re.compile(r"|pending|done|ok|completed?|finished|success(ful)?|converged|solved"),
+    "failed": re.compile(
+        r"fail(ed|ure)?|error|diverged|not_converged|crashed|timeout|#[a-z/0]+[!?]"
+    ),
+    "not run": re.compile(r"#?n/?a|none|null|-+|not_run|running|waiting|queued|pruned|cancell?ed"),
+}
+_BOOKKEEPING = re.compile(
+    r"|id|trial|name|design|file|number|eval_id|interface|state|status|reason|excluded|duration"
+    r"|datetime_\w+|system_attrs_.*"
+)
+_SUMMARY = re.compile(r"(grand_)?total|sum|mean|average|median|min(imum)?|max(imum)?")
+
+
+@dataclass(frozen=True)
+class Run:
+    """One row. `params` lacks those whose column is absent or whose cell is empty."""
+
+    place: str
+    row: Row
+    params: Params
+    outputs: Outputs
+    verdict: Verdict
+    reason: str | None = None
+
+
+def open_table(
+    path: Path, names: Iterable[str], renames: Mapping[str, str], sheet: str | None
+) -> Table:
+    """The table with the columns `names`. `renames` gives the heading of any that has another."""
+    table = read_table(path, [*names, *renames.values()], sheet)
+    if len(table.rows) > MAX_ROWS:
+        raise EigenshapeError(
+            f"{table.name} has {len(table.rows):,} rows; the limit is {MAX_ROWS:,}."
+        )
+    renamed = table.require(list(renames.values()))
+    headings = ["" if heading in renames else heading for heading in table.headings]
+    for name, heading in renames.items():
+        headings[renamed[heading]] = name
+    return replace(table, headings=headings)
+
+
+def read_params(table: Table, row: Row, space: Space, columns: Mapping[str, int]) -> Params:
+    params = {}
+    for name, parameter in space.parameters.items():
+        if name not in columns or not (text := table.text(row, columns[name])):
+            continue
+        is_choice = isinstance(parameter, Choice)
+        value = (
+            parameter_value(space, name, text) if is_choice else table.number(row, columns[name])
+        )
+        try:
+            params[name] = parameter.checked(value, name)
+        except EigenshapeError as error:
+            raise table.error(row, str(error)) from None
+    return params
+
+
+def parameter_value(space: Space, name: str, text: str) -> Any:
+    """What text means for a parameter: an option, a number, or else itself."""
+    parameter, number = space.parameters[name], parse_number(text)
+    if isinstance(parameter, Choice) and text not in parameter.options:
+        # An apostrophe is what keeps text such as "-x" from becoming a formula.
+        spelled = [o for o in parameter.options if folded(str(o)) == folded(text.removeprefix("'"))]
+        if len(spelled) == 1:
+            return spelled[0]
+    elif isinstance(parameter, Choice):
+        return text
+    return text if number is None else number
+
+
+class RunTable:
+    """A table's rows as runs of a study. Columns that are not parameters are kept as outputs."""
+
+    def __init__(self, table: Table, space: Space, goals: Goals) -> None:
+        self.table, self._space = table, space
+        found = table.find([*space.names, *goals.outputs])
+        missing = [name for name in goals.outputs if name not in found]
+        # Optuna calls a lone objective "value".
+        if missing == [objective.text for objective in goals.objectives] and len(missing) == 1:
+            found |= {missing[0]: column for column in table.find(["value"]).values()}
+        table.require([*found.keys() - missing, *(name for name in missing if name not in found)])
+        self.parameters = {name: found[name] for name in space.names if name in found}
+        self._needed = {name: found[name] for name in goals.outputs}
+        others = {c: h for c, h in enumerate(table.headings) if c not in found.values()}
+        self._notes = {folded(heading): column for column, heading in others.items()}
+        known = {folded(name) for name in (*goals.known, *found)} if goals.known else set()
+        self.further: dict[str, int] = {}
+        for column, heading in others.items():
+            if not _BOOKKEEPING.fullmatch(folded(heading)) and folded(heading) not in known:
+                is_taken = folded(bare(heading)) in known or bare(heading) in self.further
+                self.further[heading if is_taken else bare(heading)] = column
+
+    def note(self, row: Row, *headings: str) -> str:
+        """A row's cell under the first of these bookkeeping headings that the table has."""
+        columns = (self._notes[heading] for heading in headings if heading in self._notes)
+        return next((self.table.text(row, column) for column in columns), "")
+
+    def __iter__(self) -> Iterator[Run]:
+        for row in self.table.rows:
+            is_design = 0 in self.parameters.values() and row.cells[0] in self._first_options
+            if is_design or not _SUMMARY.fullmatch(folded(row.cells[0]).rstrip(":")):
+                yield self._run(row)
+
+    @property
+    def _first_options(self) -> tuple[Any, ...]:
+        first = next(self._space.parameters[n] for n, c in self.parameters.items() if c == 0)
+        return first.options if isinstance(first, Choice) else ()
+
+    def _run(self, row: Row) -> Run:
+        place = f"{self.table.name}, line {row.line}"
+        params = read_params(self.table, row, self._space, self.parameters)
+        state = self.note(row, "state", "status")
+        stated = _verdict(state)
+        if stated is None:
+            hint = suggestion(state, ["done", "failed", "pending"])
+            raise self.table.error(row, f"the state {state[:60]!r} is unknown. {hint}")
+        if stated == "not run" or folded(self.note(row, "excluded")) in ("true", "1", "yes"):
+            return Run(place, row, params, {}, "not run")
+        outputs, faults = {}, []
+        for name, column in self._needed.items():
+            text = self.table.text(row, column)
+            if not text or _verdict(text) == "not run":
+                continue
+            value = math.nan if _verdict(text) == "failed" else self._output(row, column)
+            if isinstance(value, float) and not math.isfinite(value):
+                faults.append(f"{name} is {text}")
+            else:
+                outputs[name] = value
+        if stated == "failed" or faults:
+            reason = self.note(row, "reason") or ", ".join(faults) or f"The state is {state}"
+            return Run(place, row, params, {}, "failed", reason)
+        if len(outputs) < len(self._needed):
+            return Run(place, row, params, {}, "not run")
+        for name, column in self.further.items():
+            if text := self.table.text(row, column):
+                try:
+                    outputs[name] = self._output(row, column)
+                except EigenshapeError:
+                    outputs[name] = text
+        return Run(place, row, params, outputs, "done")
+
+    def _output(self, row: Row, column: int) -> Any:
+        if (text := self.table.text(row, column)).startswith("["):
+            with suppress(ValueError, TypeError):
+                return [float(entry) for entry in json.loads(text)]
+        return self.table.number(row, column)
+
+
+def _verdict(word: str) -> Verdict | None:
+    return next((name for name, words in _STATES.items() if words.fullmatch(folded(word))), None)

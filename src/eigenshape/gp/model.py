@@ -1,0 +1,92 @@
+"""A kernel with noise, and the fit of its hyperparameters."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import scipy
+
+from eigenshape.arrays import Array
+from eigenshape.gp.kernels import Kernel, Normal
+from eigenshape.gp.likelihood import negative_log_likelihood
+from eigenshape.gp.posterior import Posterior
+
+REACH = 5.0
+"""A fit stays within so many prior deviations, which keeps every exponential finite."""
+
+
+@dataclass(frozen=True)
+class Model:
+    """Data x (n, columns) and y (n, k) under a kernel.
+
+    The noise variances of the points are a weighted sum of the rows of `noise_profiles`
+    (profiles, n). theta is the kernel's, then the logarithms of those weights.
+    """
+
+    kernel: Kernel
+    x: Array
+    y: Array
+    noise_profiles: Array
+    noise_priors: Sequence[Normal]
+
+    @property
+    def priors(self) -> Array:
+        """Means and deviations, (2, hyperparameters)."""
+        return np.array([*self.kernel.priors, *self.noise_priors]).T
+
+    def loss(self) -> Callable[[Array], tuple[float, Array]]:
+        """The negative log posterior of theta, with its gradient."""
+        gram, split = self.kernel.gram(self.x), len(self.kernel.priors)
+        means, deviations = self.priors
+        y = self.y - self.y.mean(axis=0)
+        if y.shape[1] > len(y):
+            y = np.linalg.qr(y.T, mode="r").T
+        # The entries of a field move together, so they count as a few outputs at most.
+        outputs = min(y.shape[1], 3)
+
+        def at(theta: Array) -> tuple[float, Array]:
+            covariance, pull = gram(theta[:split])
+            noise = np.exp(theta[split:])
+            covariance.ravel()[:: len(y) + 1] += noise @ self.noise_profiles
+            value, by_covariance = negative_log_likelihood(covariance, y)
+            by_noise = noise * (self.noise_profiles @ by_covariance.diagonal())
+            gradient = np.concatenate([pull(by_covariance), by_noise])
+            surprise = (theta - means) / deviations
+            return (
+                outputs * value + surprise @ surprise / 2,
+                outputs * gradient + surprise / deviations,
+            )
+
+        return at
+
+    def fit(self, starts: Sequence[Array], iterations: int) -> tuple[Array, float]:
+        """The most probable theta that is found from any of the starts, and its loss."""
+        loss, (means, deviations) = self.loss(), self.priors
+
+        # In units of the prior the curvature is near 1, which is what L-BFGS first assumes.
+        def standardised(steps: Array) -> tuple[float, Array]:
+            inside = np.clip(steps, -REACH, REACH)
+            value, gradient = loss(means + deviations * inside)
+            beyond = steps - inside
+            return value + REACH * np.abs(beyond).sum(), np.where(
+                beyond, REACH * np.sign(beyond), gradient * deviations
+            )
+
+        options = {"maxiter": iterations, "maxfun": 2 * iterations, "ftol": 1e-5, "gtol": 0.02}
+        results = [
+            scipy.optimize.minimize(
+                standardised,
+                (start - means) / deviations,
+                jac=True,
+                method="L-BFGS-B",
+                options=options,
+            )
+            for start in starts
+        ]
+        best = min(results, key=lambda result: result.fun)
+        return means + deviations * np.clip(best.x, -REACH, REACH), float(best.fun)
+
+    def condition(self, theta: Array) -> Posterior:
+        split = len(self.kernel.priors)
+        noise = np.exp(theta[split:]) @ self.noise_profiles
+        return Posterior(self.kernel, theta[:split], self.x, self.y, noise)

@@ -1,0 +1,104 @@
+"""One call, as in SciPy."""
+
+import os
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import replace
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import scipy
+
+from eigenshape.arrays import Array
+from eigenshape.errors import EigenshapeError
+from eigenshape.problem import Problem
+from eigenshape.runner import whole_number
+from eigenshape.space import Space, as_vector
+from eigenshape.study.base import BaseStudy
+
+if TYPE_CHECKING:
+    from scipy.optimize import OptimizeResult
+
+_MESSAGES = {
+    "budget": "The budget is spent.",
+    "target": "The target is reached.",
+    "exhausted": "Every design has been tried.",
+    "interrupted": "Interrupted. This is the best of the runs that had finished.",
+}
+
+
+def minimize(
+    fun: Callable[[Array], float],
+    bounds: Any,
+    *,
+    shape: Callable[[Array], Any] | None = None,
+    budget: int = 100,
+    seed: int = 0,
+    method: object = "auto",
+    x0: Any = None,
+    features: Any = None,
+    target: float | None = None,
+    folder: str | os.PathLike[str] | None = None,
+    progress: bool | None = None,
+) -> "OptimizeResult":
+    """Minimise `fun` within `bounds` in `budget` calls, starting with `x0` or the box's centre.
+
+    `fun` and `shape` take a 1-D array. The result has `x`, `fun`, `nfev`, `success` and `message`,
+    and every run in `x_iters` and `func_vals`, where a failed one is NaN. Ctrl-C returns what has
+    finished. With a `folder`, the study is kept there, and the same call resumes it.
+    """
+    for name, function in (("fun", fun), ("shape", fun if shape is None else shape)):
+        if not callable(function):
+            raise EigenshapeError(f"`{name}` must be a function of an array, not {function!r:.80}.")
+    whole_number(budget, "budget", least=1)
+    problem = Problem(
+        _parameters(Space.from_bounds(bounds), x0),
+        shape=shape and (lambda params: shape(as_vector(params))),
+        minimize="fun",
+        features=features,
+    )
+    with ExitStack() as stack:
+        place = folder or stack.enter_context(TemporaryDirectory(prefix="eigenshape-"))
+        study = BaseStudy(place, problem, seed, method)
+        study.store.database.durable = folder is not None
+        try:
+            stop: str = study.run(
+                lambda params: {"fun": fun(as_vector(params))},
+                budget,
+                target=target,
+                progress=progress,
+            )
+        except KeyboardInterrupt:
+            if study.best is None:
+                raise
+            stop = "interrupted"
+        return _result(study, stop)
+
+
+def _parameters(space: Space, x0: Any) -> dict[str, Any]:
+    if x0 is None:
+        return space.parameters
+    if np.shape(x0) != (len(space.names),):
+        raise EigenshapeError(f"x0 needs {len(space.names)} numbers, one for each pair of bounds.")
+    pairs = zip(space.parameters.items(), x0, strict=True)
+    return {name: replace(parameter, baseline=value) for (name, parameter), value in pairs}
+
+
+def _result(study: BaseStudy, stop: str) -> "OptimizeResult":
+    runs, best = [t for t in study.trials if t.state in ("done", "failed")], study.best
+    if best is None:
+        cause = f" The last one: {runs[-1].reason}" if runs else ""
+        message = f"No run succeeded.{cause}"
+    return scipy.optimize.OptimizeResult(
+        x=as_vector(best.params) if best else np.full(len(study.space.names), np.nan),
+        fun=study.objective_values(best)[0] if best else np.nan,
+        nfev=len(runs),
+        nit=len(runs),
+        success=best is not None and stop != "interrupted",
+        message=_MESSAGES[stop] if best else message,
+        x_iters=np.array([as_vector(trial.params) for trial in runs]),
+        func_vals=np.array(
+            [study.objective_values(t)[0] if t.state == "done" else np.nan for t in runs]
+        ),
+    )

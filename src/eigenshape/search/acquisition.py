@@ -1,0 +1,94 @@
+"""How much a run promises: the expected gain, times the chance that it is feasible and finishes."""
+
+import math
+from collections.abc import Callable
+from typing import TypeAlias
+
+import numpy as np
+
+from eigenshape.arrays import Array
+from eigenshape.search import pareto
+from eigenshape.search.failure import FailureModel
+from eigenshape.search.improvement import log_volume_improvement, log_within
+from eigenshape.search.knobs import K
+from eigenshape.search.response import Belief, Points, Response
+from eigenshape.search.surrogate import Surrogate
+
+Score: TypeAlias = Callable[[Array], tuple[Array, Callable[[], Array]]]
+"""From points or rows (m, columns) to values (m,), and a function that gives their gradients."""
+
+MOST_ON_FRONT = {1: 1, 2: 200, 3: 60, 4: 30}
+"""The boxes multiply with each objective, so a longer front is thinned evenly."""
+
+
+class Acquisition:
+    """A `Score` of rows, as a logarithm. Runs under way are believed to come out as predicted.
+
+    `leaders` are the rows of the best designs, as the model sees them.
+    """
+
+    def __init__(self, surrogate: Surrogate) -> None:
+        evidence = surrogate.evidence
+        self._embedding, self._signs = surrogate.embedding, surrogate.signs
+        costs = surrogate.costs(evidence.rows)
+        self.leaders = evidence.rows[evidence.leaders(costs if K("believe", 1) else None)]
+        self._objectives = surrogate.objectives
+        limits = [
+            (response, *response.scaled(np.array([constraint.lower, constraint.upper])))
+            for constraint, response in surrogate.constraints
+        ]
+        reached = costs[evidence.violation == 0]
+        if len(evidence.pending):
+            pending = surrogate.points(evidence.pending)
+            feasible = np.ones(len(pending.rows), dtype=bool)
+            for response, lower, upper in limits:
+                mean = response(pending).mean
+                feasible &= (lower <= mean) & (mean <= upper)
+            reached = np.vstack([reached, surrogate.costs(pending.rows)[feasible]])
+            self._objectives = [response.believing(pending.x) for response in self._objectives]
+            limits = [(response.believing(pending.x), *ends) for response, *ends in limits]
+        self._chances: list[tuple[Response | FailureModel, float, float, float]] = [
+            (response, lower, upper, K("caution", 1)) for response, lower, upper in limits
+        ]
+        if len(evidence.failed):
+            self._chances.append(
+                (FailureModel(evidence, self._embedding), 0, math.inf, K("fear", 3))
+            )
+        if not len(reached) and not limits:
+            reached = costs.max(axis=0, keepdims=True)
+        self._boxes = _boxes(reached, costs) if len(reached) else None
+
+    def __call__(self, rows: Array) -> tuple[Array, Callable[[], Array]]:
+        x, pull = self._embedding(rows)
+        points, total = Points(rows, x), np.zeros(len(rows))
+        slopes: list[tuple[Belief, Array, Array]] = []
+        if self._boxes is not None:
+            beliefs = [response(points) for response in self._objectives]
+            means = np.array([belief.mean for belief in beliefs]).T * self._signs
+            deviations = np.array([belief.deviation for belief in beliefs]).T * K("explore", 1)
+            total, by_means, by_deviations = log_volume_improvement(means, deviations, *self._boxes)
+            slopes += zip(
+                beliefs, (by_means * self._signs).T, by_deviations.T * K("explore", 1), strict=True
+            )
+        for response, lower, upper, weight in self._chances:
+            belief = response(points)
+            value, by_mean, by_deviation = log_within(belief.mean, belief.deviation, lower, upper)
+            total = total + weight * value
+            slopes.append((belief, weight * by_mean, weight * by_deviation))
+
+        def gradient() -> Array:
+            for belief, by_mean, by_deviation in slopes:
+                belief.back(by_mean, by_deviation)
+            return points.by_rows + pull(points.by_x)
+
+        return total, gradient
+
+
+def _boxes(reached: Array, costs: Array) -> tuple[Array, Array]:
+    """The region in which a result would add to the front of the `reached` costs."""
+    front = reached[pareto.front(reached)]
+    # Room beyond the front's worst costs rewards a run that lengthens it.
+    spread = np.maximum(np.ptp(front, axis=0), np.median(np.abs(costs - front.max(axis=0)), axis=0))
+    reference = front.max(axis=0) + K("room", 0.5) * np.where(spread > 0, spread, 1)
+    kept = np.linspace(0, len(front) - 1, min(len(front), MOST_ON_FRONT[costs.shape[1]]))
+    return pareto.free_boxes(front[kept.round().astype(int)], reference)

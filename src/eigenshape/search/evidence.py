@@ -1,0 +1,104 @@
+"""What the models learn from: the trials sorted into results, failures and runs under way."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from eigenshape.arrays import Array, Indices, Mask
+from eigenshape.goals import Constraint, Objective
+from eigenshape.search import pareto
+from eigenshape.search.designs import Designs
+from eigenshape.search.outcome import Outcomes
+from eigenshape.search.situation import Situation
+from eigenshape.trial import Trial
+
+PAUSE_AFTER = 8
+"""So many failures from the start say that the solver is broken, not that the designs are bad."""
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """The n results, with fields as in `Outcomes`, and the rows of the `failed` and `pending`.
+
+    `violation` (n,) sums the excess over all limits, each in units of its typical size.
+    """
+
+    objectives: tuple[Objective, ...]
+    constraints: tuple[Constraint, ...]
+    ids: Indices
+    rows: Array
+    values: dict[str, Array]
+    costs: Array
+    readings: Array
+    violation: Array
+    failed_ids: Indices
+    failed: Array
+    pending: Array
+
+    @classmethod
+    def gather(cls, situation: Situation, designs: Designs) -> Self:
+        outcomes = Outcomes(situation.space, situation.goals, situation.trials)
+        placed = {trial.id: designs.row_of(trial) for trial in outcomes.trials}
+        sound = outcomes.finite & ~_penalties(outcomes)
+        kept = sound & np.array([row is not None for row in placed.values()], dtype=bool)
+        live = [trial for trial in situation.trials if not trial.excluded]
+        failed = [trial for trial in live if trial.state == "failed"]
+        first = outcomes.trials[0].id if outcomes.trials else len(situation.trials)
+        if sum(trial.id < first for trial in failed) >= PAUSE_AFTER:
+            failed = [trial for trial in failed if trial.id > first]
+        failed += [trial for trial, good in zip(outcomes.trials, sound, strict=True) if not good]
+
+        def stacked(trials: list[Trial]) -> tuple[Indices, Array]:
+            rows = {t.id: placed[t.id] if t.id in placed else designs.row_of(t) for t in trials}
+            found = {trial_id: row for trial_id, row in rows.items() if row is not None}
+            width = max([designs.coordinates.stop, *(part.stop for part in designs.known.values())])
+            return np.array(list(found), int), np.reshape(list(found.values()), (len(found), width))
+
+        ids, rows = stacked([t for t, good in zip(outcomes.trials, kept, strict=True) if good])
+        readings, u = outcomes.readings[kept], rows[:, designs.u]
+        sizes = np.array(
+            [_typical(np.abs(column - np.median(column))) for column in readings.T if len(column)]
+        )
+        violation = np.abs(u - np.clip(u, 0, 1)).sum(axis=1) * ~outcomes.in_bounds[kept]
+        if sizes.size:
+            violation += (outcomes.excess[kept] / sizes).sum(axis=1)
+        return cls(
+            situation.goals.objectives,
+            tuple(outcomes.constraints),
+            ids,
+            rows,
+            {name: entries[kept] for name, entries in outcomes.values.items()},
+            outcomes.costs[kept],
+            readings,
+            violation,
+            *stacked(failed),
+            stacked([trial for trial in live if trial.state == "pending"])[1],
+        )
+
+    def leaders(self, costs: Array | None = None) -> Indices:
+        """The feasible front under these costs, or else the result that is nearest to feasible."""
+        feasible = np.flatnonzero(self.violation == 0)
+        if not len(feasible):
+            return np.argmin(self.violation, keepdims=True)
+        return feasible[pareto.front((self.costs if costs is None else costs)[feasible])]
+
+
+def _typical(sizes: Array) -> float:
+    """The lower median of the first few different sizes above zero."""
+    distinct = sorted(list(dict.fromkeys(sizes[sizes > 0].tolist()))[:11])
+    return float(distinct[(len(distinct) - 1) // 2]) if distinct else 1.0
+
+
+def _penalties(outcomes: Outcomes) -> Mask:
+    """Results such as 1e30 or a recurring 999, by which a solver says that it failed."""
+    found = np.zeros(len(outcomes.trials), dtype=bool)
+    for name in outcomes.goals.outputs:
+        sizes = outcomes.magnitudes(name)
+        ratio = sizes / _typical(sizes)
+        if (ratio > 100).any():
+            suspect = (ratio > 1e6) | (ratio > 100) & ((sizes[:, None] == sizes).sum(axis=1) > 1)
+            # A huge value that is the best so far may be just what is wanted.
+            suspect[outcomes.leaders] &= ratio[outcomes.leaders] > 1e15
+            found |= suspect
+    return found

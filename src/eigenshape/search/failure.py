@@ -1,0 +1,56 @@
+"""Where the solver fails: a latent process that is positive where it succeeds."""
+
+import math
+
+import numpy as np
+
+from eigenshape.gp.classifier import classify
+from eigenshape.gp.kernels import Linear, Matern, Normal, Sum
+from eigenshape.search.embedding import Embedding
+from eigenshape.search.evidence import Evidence
+from eigenshape.search.knobs import K
+from eigenshape.search.response import Belief, Points
+
+MOST_POINTS = 200
+
+_KINDS = [(-5.0, 0.0, 1e-6), (0.0, 1.0, 1e-4), (2.0, 2.0, 1e-2), (-5.0, 0.0, 10.0)]
+"""Log weight and log inverse length-scale of the curved term, and blur. They stand for a sharp
+wall, a curved one, pockets, and failures that have little to do with the design."""
+
+
+class FailureModel:
+    """Explains the failures by the kind of boundary that predicts them best."""
+
+    def __init__(self, evidence: Evidence, embedding: Embedding) -> None:
+        rows = np.vstack([evidence.rows, evidence.failed])
+        succeeded = np.arange(len(rows)) < len(evidence.rows)
+        remoteness = embedding.distances(rows, evidence.rows[evidence.leaders()]).min(axis=1)
+        nearest = np.argsort(remoteness, kind="stable")
+        kept = np.concatenate(
+            [nearest[succeeded[nearest] == label][: MOST_POINTS // 2] for label in (True, False)]
+        )
+        x = embedding(rows[kept])[0]
+        flat = Normal(0, 1)
+        kernel = Sum(
+            Linear([(embedding.slopes, flat)]),
+            Matern(
+                slice(None),
+                np.linalg.norm(embedding.slopes, axis=1) / math.sqrt(12),
+                weight=flat,
+                shared=flat,
+            ),
+        )
+        fits = [
+            (*classify(kernel, np.array([0, weight, length]), x, succeeded[kept], blur), blur)
+            for weight, length, blur in _KINDS
+        ]
+        self._posterior, _, self._blur = max(fits, key=lambda fit: fit[1])
+
+    def __call__(self, points: Points) -> Belief:
+        mean, spread, pull = self._posterior.predict(points.x)
+        deviation = np.sqrt(spread + self._blur)
+
+        def back(by_mean: np.ndarray, by_deviation: np.ndarray) -> None:
+            points.by_x += pull(by_mean[:, None], by_deviation / (2 * deviation))
+
+        return Belief(mean[:, 0], deviation, back)

@@ -1,0 +1,85 @@
+"""The finished trials as arrays, and which of them are best. Nothing here is modelled."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from eigenshape.arrays import Array, Indices
+from eigenshape.errors import EigenshapeError
+from eigenshape.formula import Formula
+from eigenshape.goals import Goals
+from eigenshape.search import pareto
+from eigenshape.space import Space
+from eigenshape.trial import Trial
+
+
+class Outcomes:
+    """The trials that have a result for every goal.
+
+    `values` has each name's entries (n, entries), unless their number changes between trials.
+    `constraints` are the goals' with each field reduced to its worst entry, and `readings`
+    (n, constraints) their values. `excess` (n, constraints) is how far these are out of limits.
+    """
+
+    def __init__(self, space: Space, goals: Goals, trials: Sequence[Trial]) -> None:
+        self.goals = goals
+        self.trials: list[Trial] = []
+        self._results: list[dict[str, Array]] = []
+        for trial in trials:
+            if trial.state == "done" and not trial.excluded:
+                try:
+                    self._results.append(goals.values(trial.params | trial.measures, trial.outputs))
+                except EigenshapeError:
+                    continue
+                self.trials.append(trial)
+        self.values = {
+            name: np.array([result[name] for result in self._results])
+            for name in goals.names
+            if len({result[name].size for result in self._results}) == 1
+        }
+        self.constraints = [
+            c if self._is_scalar(c.formula) else c.worst_entry() for c in goals.constraints
+        ]
+        self.costs = self._table([o.formula for o in goals.objectives])
+        self.costs *= [objective.sign for objective in goals.objectives]
+        self.readings = self._table([c.formula for c in self.constraints])
+        self.excess = self.beyond_limits(self.readings)
+        self.finite = np.isfinite(self.costs).all(axis=1) & np.isfinite(self.readings).all(axis=1)
+        self.in_bounds = np.array([space.contains(t.params) for t in self.trials], dtype=bool)
+        self.feasible = self.finite & self.in_bounds & (self.excess == 0).all(axis=1)
+
+    def beyond_limits(self, readings: Array) -> Array:
+        lower, upper = [c.lower for c in self.constraints], [c.upper for c in self.constraints]
+        with np.errstate(invalid="ignore"):
+            excess: Array = np.abs(readings - np.clip(readings, lower, upper))
+        return excess
+
+    def _is_scalar(self, formula: Formula) -> bool:
+        return set(formula.names) <= set(self.values) and formula(self.values).shape[1] == 1
+
+    def _table(self, formulas: Sequence[Formula]) -> Array:
+        table = np.empty((len(self.trials), len(formulas)))
+        for column, formula in enumerate(formulas):
+            if set(formula.names) <= set(self.values):
+                table[:, column] = formula(self.values)[:, 0]
+            else:
+                table[:, column] = [formula(result)[0] for result in self._results]
+        return table
+
+    def magnitudes(self, name: str) -> Array:
+        return np.array([np.abs(result[name]).max() for result in self._results])
+
+    @property
+    def leaders(self) -> Indices:
+        """The rows of the feasible front."""
+        feasible = np.flatnonzero(self.feasible)
+        return feasible[pareto.front(self.costs[feasible])]
+
+    @property
+    def front(self) -> list[Trial]:
+        return [self.trials[row] for row in self.leaders]
+
+    @property
+    def best(self) -> Trial | None:
+        """With several objectives, the best in the first."""
+        return next(iter(self.front), None)

@@ -1,0 +1,118 @@
+"""The models of a study's objectives and simulated constraints."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from eigenshape.arrays import Array
+from eigenshape.errors import EigenshapeError
+from eigenshape.search.designs import Designs
+from eigenshape.search.embedding import Embedding, ShapeEmbedding
+from eigenshape.search.evidence import Evidence
+from eigenshape.search.fitting import Fitter
+from eigenshape.search.response import Composed, Modelled, Points, Response
+from eigenshape.search.situation import Situation
+from eigenshape.trial import Params
+
+FEWEST_RESULTS = 3
+
+
+class Prediction(NamedTuple):
+    """Means and standard deviations, a row for each design. A field has a column for each entry."""
+
+    mean: Array
+    std: Array
+
+
+class Surrogate:
+    """`objectives` has a response for each objective, `constraints` one for each simulated limit."""
+
+    def __init__(
+        self,
+        designs: Designs,
+        evidence: Evidence,
+        embedding: Embedding,
+        previous: Mapping[str, Any],
+    ) -> None:
+        self.designs, self.evidence, self.embedding = designs, evidence, embedding
+        self._fitter = Fitter(evidence, embedding, designs.known, previous)
+        self.signs = np.array([objective.sign for objective in evidence.objectives])
+        self.objectives = [
+            self._fitter.response(objective.formula, objective.sign * costs)
+            for objective, costs in zip(evidence.objectives, evidence.costs.T, strict=True)
+        ]
+        self.constraints = [
+            (constraint, self._fitter.response(constraint.formula, readings))
+            for constraint, readings in zip(evidence.constraints, evidence.readings.T, strict=True)
+            if not constraint.cheap
+        ]
+        self.state = self._fitter.state
+
+    @classmethod
+    def fit(cls, situation: Situation) -> Self:
+        """The default method's models, whichever method the study uses."""
+        designs = Designs(situation)
+        evidence = Evidence.gather(situation, designs)
+        if len(evidence.rows) < FEWEST_RESULTS:
+            raise EigenshapeError(
+                f"A model needs {FEWEST_RESULTS} results, and the study has {len(evidence.rows)}."
+            )
+        centre = evidence.rows[evidence.leaders()].mean(axis=0)
+        embedding = ShapeEmbedding(situation.workshop.basis, situation.space.columns, centre)
+        return cls(designs, evidence, embedding, situation.state.get("fit", {}))
+
+    def points(self, rows: Array) -> Points:
+        return Points(rows, self.embedding(rows)[0])
+
+    def costs(self, rows: Array) -> Array:
+        """The expected costs (m, objectives), in the units of the responses' beliefs."""
+        points = self.points(rows)
+        return self.signs * np.column_stack([response(points).mean for response in self.objectives])
+
+    def predict(self, designs: Sequence[Params]) -> dict[str, Prediction]:
+        """Each objective by its text, and each output that the goals read by its name."""
+        rows = []
+        for params in designs:
+            if (design := self.designs.of(params)) is None:
+                raise EigenshapeError(f"This design cannot be built: {params!r:.200}")
+            rows.append(design.row)
+        return self.predict_rows(np.reshape(rows, (len(rows), self.evidence.rows.shape[1])))
+
+    def predict_rows(self, rows: Array) -> dict[str, Prediction]:
+        points, predictions = self.points(rows), {}
+        for name, response in self._named().items():
+            if isinstance(response, Composed):
+                predictions[name] = Prediction(*response(points)[:2])
+            else:
+                predictions[name] = _flat(*response.moments(points.x))
+        return predictions
+
+    @property
+    def modelled_ids(self) -> list[int]:
+        """The trials that the models have seen, in the order of `leave_one_out`."""
+        return [int(trial_id) for trial_id in self.evidence.ids[self._fitter.used]]
+
+    def leave_one_out(self) -> dict[str, Prediction]:
+        """Each result as the others predict it, noise included, with the hyperparameters kept."""
+        rows = self.evidence.rows[self._fitter.used]
+        return {
+            name: _flat(*r.leave_one_out())
+            if isinstance(r, Modelled)
+            else Prediction(*r.leave_one_out(rows))
+            for name, r in self._named().items()
+        }
+
+    def _named(self) -> dict[str, Response]:
+        named: dict[str, Response] = {
+            name: self._fitter.modelled(name, values)
+            for name, values in self.evidence.values.items()
+            if name not in self.designs.known
+        }
+        texts = [objective.text for objective in self.evidence.objectives]
+        return named | dict(zip(texts, self.objectives, strict=True))
+
+
+def _flat(mean: Array, deviation: Array) -> Prediction:
+    scalar = mean.shape[1] == 1
+    return Prediction(mean[:, 0], deviation[:, 0]) if scalar else Prediction(mean, deviation)

@@ -1,0 +1,6 @@
+"""What a study keeps on disk."""
+
+from eigenshape.store.database import exists
+from eigenshape.store.tables import Build, Record, Store
+
+__all__ = ["Build", "Record", "Store", "exists"]

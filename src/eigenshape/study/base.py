@@ -1,0 +1,224 @@
+"""A study that lasts: it proposes designs, takes runs from elsewhere and drives a solver."""
+
+import os
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal, Self, overload
+
+import numpy as np
+
+from eigenshape import runner
+from eigenshape.errors import EigenshapeError, SearchExhausted, ShapeError, StoreError
+from eigenshape.evaluate.duration import Duration
+from eigenshape.evaluate.solver import Solver
+from eigenshape.goals import Goals
+from eigenshape.problem import Problem
+from eigenshape.search.best import best_trial
+from eigenshape.search.methods import as_method, from_json
+from eigenshape.search.situation import Built, Situation
+from eigenshape.search.surrogate import Prediction, Surrogate
+from eigenshape.shapes.basis import Eigenbasis
+from eigenshape.space import Space
+from eigenshape.store import Record, Store
+from eigenshape.study import results
+from eigenshape.study.ledger import Ledger, detached
+from eigenshape.study.setup import checked_seed, set_up
+from eigenshape.study.workshop import Made, Workshop
+from eigenshape.threads import one_thread
+from eigenshape.trial import Params, Trial
+
+MAX_TRIALS = 10_000
+
+
+class BaseStudy(Ledger):
+    """Creates the study in `folder`, or resumes it.
+
+    A `seed` or `method` that is not given stays as stored; a new study takes 0 and "auto".
+    """
+
+    def __init__(
+        self,
+        folder: str | os.PathLike[str],
+        problem: Problem,
+        seed: int | None = None,
+        method: object = None,
+    ) -> None:
+        if not isinstance(problem, Problem):
+            raise EigenshapeError(f"A study needs an es.Problem(...), not {problem!r:.80}.")
+        # Checked first, so that a mistake leaves no folder behind.
+        self.space, self.goals = problem.space, problem.goals
+        checked_seed(seed or 0)
+        as_method(method or "auto")
+        self.folder = Path(folder).absolute()
+        self.store = Store(self.folder, create=True)
+        self.workshop, self.seed, self.method = set_up(self.store, problem, seed, method)
+
+    @classmethod
+    def open(cls, folder: str | os.PathLike[str], goals: Goals | None = None) -> Self:
+        """A stored study, without the user's code. With `goals`, it is judged by those."""
+        study = cls.__new__(cls)
+        study.folder = Path(folder).absolute()
+        study.store = Store(study.folder)
+        if not (stored := study.store.settings()):
+            raise StoreError(f"The study in {study.folder} has not been set up yet. Run it first.")
+        study.space, study.goals = (
+            Space.from_json(stored["space"]),
+            goals or Goals(**stored["goals"]),
+        )
+        study.seed, study.method = stored["seed"], from_json(stored["method"])
+        needs_code = stored["has_shape"] or len(study.goals.known) > len(study.space.names)
+        problem = None if needs_code else Problem(study.space.parameters, **study.goals.texts)
+        study.workshop = Workshop(study.store, problem, stored["survey"])
+        return study
+
+    @property
+    def basis(self) -> Eigenbasis | None:
+        return self.workshop.basis
+
+    def situation(self) -> Situation:
+        _, records, state = self.store.snapshot()
+        trials = [record.trial for record in records]
+        return Situation(self.space, self.goals, trials, self.workshop, self.seed, state)
+
+    @property
+    def best(self) -> Trial | None:
+        """The best feasible trial, or None. Under noise the model chooses it.
+
+        With several objectives, it is the best in the first: see `front`.
+        """
+        best = best_trial(self.situation())
+        return best and detached(best)
+
+    @overload
+    def ask(self, *, origin: Literal["ask", "run"] = "ask") -> Trial: ...
+    @overload
+    def ask(self, n: int) -> list[Trial]: ...
+
+    def ask(
+        self, n: int | None = None, *, origin: Literal["ask", "run"] = "ask"
+    ) -> Trial | list[Trial]:
+        """The next design, or a list of `n` distinct ones, stored as pending trials.
+
+        A list is shorter if the designs run out; with none left, this raises SearchExhausted.
+        """
+        if n is None:
+            return self._ask(origin)
+        asked: list[Trial] = []
+        self._check_room(runner.whole_number(n, "n", least=1))
+        try:
+            while len(asked) < n:
+                asked.append(self._ask(origin))
+        except SearchExhausted:
+            if not asked:
+                raise
+        return asked
+
+    def _ask(self, origin: Literal["ask", "run"]) -> Trial:
+        # The proposal is made outside the transaction, so that it keeps no `tell` waiting.
+        while True:
+            self._check_room(1)
+            situation = self.situation()
+            with one_thread():
+                params, state = self.method.propose(situation)
+            geometry, built = self.workshop.make(params)
+            trial = Trial(
+                len(situation.trials),
+                params,
+                measures=built.measures,
+                origin=origin,
+                created=time.time(),
+            )
+            with self.store.writing() as writer:
+                if len(writer.records) == trial.id:
+                    writer.put(Record(trial, self.workshop.survey, built.coordinates))
+                    writer.put_shape(trial.id, geometry)
+                    writer.set(state=state)
+                    return detached(trial)
+
+    def _check_room(self, more: int) -> None:
+        if len(self.store.snapshot().records) + more > MAX_TRIALS:
+            raise EigenshapeError(
+                f"A study holds at most {MAX_TRIALS:,} trials. Start another from the best of them."
+            )
+
+    def add(self, params: Mapping[str, Any], outputs: object) -> Trial:
+        """A run made elsewhere. It costs no budget, and the same run twice is stored once."""
+        return self.add_many([(params, outputs)])[0]
+
+    def add_many(self, runs: Iterable[tuple[Mapping[str, Any], object]]) -> list[Trial]:
+        """Pairs of a design and its outputs: all are stored, or none.
+
+        Text in place of the outputs is the reason why the run failed.
+        """
+        runs = list(runs)
+        self._check_room(len(runs))
+        prepared = [self._prepared(params, outputs) for params, outputs in runs]
+        added = []
+        with self.store.writing() as writer:
+            known = {self._identity(record.trial): record.trial for record in writer.records}
+            for trial, made in prepared:
+                if (identity := self._identity(trial)) not in known:
+                    known[identity] = new = Trial(**vars(trial) | {"id": len(writer.records)})
+                    writer.put(Record(new, self.workshop.survey, made and made.built.coordinates))
+                    writer.put_shape(new.id, made and made.geometry)
+                added.append(detached(known[identity]))
+        return added
+
+    def _identity(self, trial: Trial) -> tuple[object, ...]:
+        return *self.space.key(trial.params), results.fingerprint(trial)
+
+    def _prepared(self, given: Mapping[str, Any], outputs: object) -> tuple[Trial, Made | None]:
+        params, made = self.space.checked(given), None
+        try:
+            made = self.workshop.make(params)
+        except ShapeError:
+            # The run was really made, so it is kept, though no model can place it.
+            built = Built(np.empty(0), dict.fromkeys(set(self.goals.known) - set(params), np.nan))
+        else:
+            built = made.built
+        trial = Trial(-1, params, measures=built.measures, origin="add", created=time.time())
+        if isinstance(outputs, str):
+            return results.failed(trial, outputs), made
+        return results.finished(trial, results.named(outputs, self.goals), self.goals), made
+
+    def predict(
+        self, designs: Mapping[str, Any] | Sequence[Mapping[str, Any]]
+    ) -> dict[str, Prediction]:
+        """The mean and standard deviation of each objective, and of each output that the goals read.
+
+        For a list of designs, each has a row for every design.
+        """
+        listed = [designs] if isinstance(designs, Mapping) else designs
+        checked = [self.space.checked(params) for params in listed]
+        with one_thread():
+            predicted = Surrogate.fit(self.situation()).predict(checked)
+        if isinstance(designs, Mapping):
+            return {name: Prediction(mean[0], std[0]) for name, (mean, std) in predicted.items()}
+        return predicted
+
+    def run(
+        self,
+        solve: Callable[[Params], Any] | Solver,
+        budget: int = 100,
+        *,
+        workers: int = 1,
+        backend: object = None,
+        timeout: Duration | None = None,
+        target: float | None = None,
+        time_limit: Duration | None = None,
+        retries: int = 5,
+        progress: bool | None = None,
+    ) -> runner.Stop:
+        """Solve designs until the study has spent `budget` runs in all, and say why it stopped.
+
+        `solve` is a function of a dict of parameters, or an `es.Command`. Up to `workers` runs go
+        on at once, on `backend`, and each fails after `timeout`. Nothing new is launched once the
+        best feasible design reaches `target`, or after `time_limit`; runs under way are awaited.
+        A run that the machine spoils is repeated up to `retries` times.
+        """
+        self._check_room(runner.whole_number(budget, "budget", least=1) - self.spent)
+        return runner.run(
+            self, solve, budget, workers=workers, backend=backend, timeout=timeout, target=target,
+            time_limit=time_limit, retries=retries, progress=progress,
+        )  # fmt: skip

@@ -1,0 +1,184 @@
+"""The part of a study that needs none of the user's code: reading trials, and settling them."""
+
+import numbers
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from eigenshape.errors import EigenshapeError
+from eigenshape.evaluate.attempt import abandon
+from eigenshape.goals import Goals
+from eigenshape.search.outcome import Outcomes
+from eigenshape.shapes.geometry import Geometry
+from eigenshape.space import Space
+from eigenshape.store import Store
+from eigenshape.study import results
+from eigenshape.trial import Trial, plain_outputs
+
+
+class Ledger:
+    """Every call reads the disk, so it sees what other processes have stored."""
+
+    folder: Path
+    store: Store
+    space: Space
+    goals: Goals
+
+    def _trials(self) -> list[Trial]:
+        """Shared with the store's cache: never hand these to the user."""
+        return [record.trial for record in self.store.snapshot().records]
+
+    @property
+    def trials(self) -> list[Trial]:
+        """Every trial, by id."""
+        return [detached(trial) for trial in self._trials()]
+
+    def trial(self, trial_id: int) -> Trial:
+        records = self.store.snapshot().records
+        return detached(records[_checked_id(trial_id, len(records))].trial)
+
+    def trial_folder(self, trial_id: int) -> Path:
+        return self.folder / "trials" / f"{trial_id:04d}"
+
+    def shape_of(self, trial_id: int) -> Geometry | None:
+        return self.store.shape(self.trial(trial_id).id)
+
+    @property
+    def spent(self) -> int:
+        """The runs that count against the budget, those under way included."""
+        return sum(trial.spends_budget for trial in self._trials())
+
+    @property
+    def front(self) -> list[Trial]:
+        """The feasible trials that no other beats in every objective, best in the first first."""
+        return [detached(t) for t in Outcomes(self.space, self.goals, self._trials()).front]
+
+    def objective_values(self, trial: Trial) -> list[float]:
+        """What the objectives' formulas give for a finished trial: those minimised come first."""
+        values = self.goals.values(trial.params | trial.measures, trial.outputs)
+        return [float(objective.formula(values)[0]) for objective in self.goals.objectives]
+
+    def is_feasible(self, trial: Trial) -> bool:
+        """Whether it has a result, lies within the bounds and meets every constraint."""
+        return bool(
+            Outcomes(self.space, self.goals, [replace(trial, excluded=False)]).feasible.any()
+        )
+
+    def tell(self, trial_id: int, outputs: object, *, correct: bool = False) -> Trial:
+        """Store a result. One that is not finite makes a failed trial.
+
+        The same result twice is harmless. A different one needs `correct=True`.
+        """
+        plain = results.named(outputs, self.goals)
+        return self._settle(trial_id, lambda t: results.finished(t, plain, self.goals), correct)
+
+    def fail(self, trial_id: int, reason: str = "failed", *, correct: bool = False) -> Trial:
+        """Say that the design cannot be solved. The search steers away from it."""
+        return self._settle(trial_id, lambda trial: results.failed(trial, str(reason)), correct)
+
+    def record(self, trial_id: int, returned: object) -> Trial:
+        """As `tell`, but what the solver returned is stored even if the goals cannot use it.
+
+        While no result has been usable, the names are likely at fault, and that raises.
+        """
+        try:
+            outputs = results.named(returned, self.goals)
+        except EigenshapeError:
+            outputs = plain_outputs({"returned": returned})
+        if returned is None or not outputs:
+            return self.fail(trial_id, "The solver returned nothing.")
+        try:
+            settled = results.finished(self.trial(trial_id), outputs, self.goals)
+        except EigenshapeError as error:
+            if not any(results.is_usable(trial, self.goals) for trial in self._trials()):
+                self._settle(trial_id, lambda trial: results.done(trial, outputs), False)
+                raise
+            settled = results.failed(self.trial(trial_id), str(error), outputs)
+        return self._settle(
+            trial_id, lambda trial: replace(settled, excluded=trial.excluded), False
+        )
+
+    def cancel(self, trial_id: int) -> Trial:
+        """Withdraw a pending trial and end its solver. It then costs no budget."""
+
+        def cancelled(trial: Trial) -> Trial:
+            if trial.state in ("done", "failed"):
+                raise EigenshapeError(
+                    f"Trial {trial.id} is already {trial.state}. To set it aside, `exclude` it."
+                )
+            return replace(trial, state="cancelled")
+
+        trial = self._change(trial_id, cancelled)
+        abandon(self.trial_folder(trial.id))
+        return trial
+
+    def exclude(self, trial_id: int) -> Trial:
+        """Keep a trial on record, but learn nothing from it and never call it the best."""
+        return self._change(trial_id, lambda trial: replace(trial, excluded=True))
+
+    def include(self, trial_id: int) -> Trial:
+        """Undo `exclude`."""
+        return self._change(trial_id, lambda trial: replace(trial, excluded=False))
+
+    def retry(self, trial_id: int) -> Trial:
+        """Make a trial that has no usable result pending again, for the next `run` to solve."""
+
+        def pending(trial: Trial) -> Trial:
+            if results.is_usable(trial, self.goals):
+                raise EigenshapeError(
+                    f"Trial {trial.id} has a result, so it is not run again. To replace it, "
+                    "`tell` the new one as a correction."
+                )
+            return replace(
+                trial, state="pending", outputs={}, reason=None, finished=None, origin="run"
+            )
+
+        if self.trial(trial_id).state in ("failed", "cancelled", "done"):
+            # Or the driver would collect the old attempt's outcome once more.
+            pending(self.trial(trial_id))
+            abandon(self.trial_folder(trial_id))
+        return self._change(trial_id, pending)
+
+    def _settle(self, trial_id: int, outcome: Callable[[Trial], Trial], correct: bool) -> Trial:
+        def settled(trial: Trial) -> Trial:
+            new = outcome(trial)
+            if trial.state in ("pending", "cancelled"):
+                return new
+            if results.fingerprint(new) == results.fingerprint(trial):
+                return trial
+            if not correct:
+                raise EigenshapeError(
+                    f"Trial {trial.id} is already {trial.state}, with a different result. To "
+                    "replace it, make this a correction (correct=True, or --correct)."
+                )
+            return new
+
+        return self._change(trial_id, settled)
+
+    def _change(self, trial_id: int, change: Callable[[Trial], Trial]) -> Trial:
+        with self.store.writing() as writer:
+            record = writer.records[_checked_id(trial_id, len(writer.records))]
+            old, new = record.trial, change(record.trial)
+            if new is not old:
+                if old.state in ("done", "failed") and new.finished != old.finished:
+                    writer.archive(old)
+                writer.put(record._replace(trial=new))
+        return detached(new)
+
+
+def detached(trial: Trial) -> Trial:
+    """A copy that its receiver may change without harm."""
+    outputs, measures = (
+        {name: value.copy() if isinstance(value, list) else value for name, value in part.items()}
+        for part in (trial.outputs, trial.measures)
+    )
+    return replace(trial, params=dict(trial.params), outputs=outputs, measures=measures)
+
+
+def _checked_id(trial_id: object, count: int) -> int:
+    if not isinstance(trial_id, numbers.Integral) or isinstance(trial_id, bool):
+        raise EigenshapeError(f"A trial is named by its id, a whole number, not {trial_id!r:.80}.")
+    if not 0 <= int(trial_id) < count:
+        known = f"The ids run from 0 to {count - 1}." if count else "The study has none yet."
+        raise EigenshapeError(f"There is no trial {trial_id}. {known}")
+    return int(trial_id)
