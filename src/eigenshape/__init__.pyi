@@ -9,7 +9,11 @@ from .evaluate.backends import Dask as Dask
 from .evaluate.command import Command as Command
 from .evaluate.shape_command import ShapeCommand as ShapeCommand
 from .evaluate.slurm import Slurm as Slurm
+from .formats.dakota import DakotaResult as DakotaResult
 from .formats.geometry import read_shape as read_shape
+from .formats.results import JsonResult as JsonResult
+from .formats.results import PatternResult as PatternResult
+from .formats.results import TableResult as TableResult
 from .minimization import minimize as minimize
 from .parameters import Choice as Choice
 from .parameters import Integer as Integer
@@ -20,4 +24,5 @@ from .problem import Problem as Problem
 from .report.study import Study as Study
 from .search.auto import Auto as Auto
 from .shapes.basis import Eigenbasis as Eigenbasis
+from .studyfile import StudyFile as StudyFile
 from .trial import Trial as Trial

@@ -38,7 +38,7 @@ def name_key(name: str) -> tuple[str | int, ...]:
 
 
 def shape_files(folder: Path, suffixes: Collection[str], pattern: str | None) -> dict[Path, str]:
-    """The shape files in a folder, each with the id in its name. `pattern` is like "wing_{id}.stl"."""
+    """The shape files in a folder, with the id in each name. `pattern` is like "wing_{id}.stl"."""
     if not folder.is_dir():
         raise EigenshapeError(f"There is no folder {folder} of exported shapes.")
     paths = [
@@ -47,7 +47,7 @@ def shape_files(folder: Path, suffixes: Collection[str], pattern: str | None) ->
     if pattern is None:
         return {path: path.stem for path in paths if path.suffix.lower() in suffixes}
     if pattern.count("{id}") != 1:
-        raise EigenshapeError(f'The pattern must hold {{id}} once, as in "wing_{{id}}.stl".')
+        raise EigenshapeError('The pattern must hold {id} once, as in "wing_{id}.stl".')
     expression = re.compile("(.+)".join(map(re.escape, pattern.split("{id}"))), re.IGNORECASE)
     return {path: match[1] for path in paths if (match := expression.fullmatch(path.name))}
 

@@ -86,7 +86,7 @@ def _sheets(path: Path) -> list[Grid]:
             sheets = {}
             for sheet in openpyxl.load_workbook(content, read_only=True, data_only=True).worksheets:
                 # Some programs state a wrong size, which would hide rows.
-                sheet.reset_dimensions()  # type: ignore[attr-defined]
+                sheet.reset_dimensions()
                 sheets[sheet.title] = _sheet_rows(sheet.iter_rows(values_only=True))
     except Exception as error:  # openpyxl lets through whatever zipfile and the XML parser raise
         raise EigenshapeError(

@@ -104,7 +104,7 @@ class RunTable:
         missing = [name for name in goals.outputs if name not in found]
         # Optuna calls a lone objective "value".
         if missing == [objective.text for objective in goals.objectives] and len(missing) == 1:
-            found |= {missing[0]: column for column in table.find(["value"]).values()}
+            found |= dict(zip(missing, table.find(["value"]).values(), strict=False))
         table.require([*found.keys() - missing, *(name for name in missing if name not in found)])
         self.parameters = {name: found[name] for name in space.names if name in found}
         self._needed = {name: found[name] for name in goals.outputs}

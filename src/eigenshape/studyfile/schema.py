@@ -4,7 +4,7 @@ import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 from pydantic.functional_validators import WrapValidator
 
 from eigenshape.errors import EigenshapeError, suggestion
@@ -198,7 +198,7 @@ class Run(_Section):
 
 
 class Settings(_Section):
-    budget: Whole | None = None
+    budget: Whole = 100
     seed: Whole | None = None
     method: Annotated[str | dict[str, Any], _expect('a name such as "auto"')] = "auto"
     minimize: Texts = []
@@ -208,7 +208,7 @@ class Settings(_Section):
     parameters: dict[str, Annotated[Parameter, BeforeValidator(_spelled_out)]]
     shape: Shape | None = None
     solver: Solver | None = None
-    run: Run | None = None
+    run: Run = Field(default_factory=Run)
 
     @model_validator(mode="before")
     @classmethod

@@ -1,0 +1,1 @@
+"""Examples. Each folder that holds a study.toml is one that `eigenshape init` can copy."""

@@ -1,0 +1,135 @@
+"""From a study file to the problem, the solver and the study that it describes."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from eigenshape import store
+from eigenshape.errors import EigenshapeError, StoreError
+from eigenshape.evaluate.solver import Solver
+from eigenshape.goals import Goals
+from eigenshape.problem import Problem
+from eigenshape.report.study import Study
+from eigenshape.search.methods import from_json
+from eigenshape.space import Space
+from eigenshape.studyfile import sections
+from eigenshape.studyfile.functions import load_function
+from eigenshape.studyfile.schema import read_settings
+
+
+class StudyFile:
+    """A checked study file. `wing.toml` keeps its study in the folder `wing` beside it.
+
+    Only `problem`, `solver` and `study` load or run the user's code.
+    """
+
+    def __init__(self, path: str | os.PathLike[str] = "study.toml") -> None:
+        self.path = _located(Path(path)).resolve()
+        self.base, self.folder = self.path.parent, self.path.with_suffix("")
+        self.settings = read_settings(self.path)
+        self.budget = self.settings.budget
+
+    @contextmanager
+    def _blaming(self, key: str) -> Iterator[None]:
+        try:
+            yield
+        except EigenshapeError as error:
+            raise type(error)(f"In {self.path.name}, {key}: {error}") from error
+
+    @cached_property
+    def space(self) -> Space:
+        parameters = {}
+        for name, given in self.settings.parameters.items():
+            with self._blaming(f"parameters.{name}"):
+                parameters[name] = sections.parameter(given)
+        return Space(parameters)
+
+    @cached_property
+    def _shape(self) -> dict[str, Any]:
+        if self.settings.shape is None:
+            return {}
+        space = self.space
+        with self._blaming("[shape]"):
+            return sections.shape_options(self.settings.shape, space, self.base)
+
+    def problem(self) -> Problem:
+        settings = self.settings
+        with self._blaming("measures"):
+            measures = [load_function(m, self.base) if ":" in m else m for m in settings.measures]
+        return Problem(
+            self.space.parameters,
+            minimize=settings.minimize,
+            maximize=settings.maximize,
+            constraints=settings.constraints,
+            measures=measures,
+            **self._shape,
+        )
+
+    def solver(self) -> Callable[..., Any] | Solver:
+        if self.settings.solver is None:
+            raise EigenshapeError(
+                f"{self.path.name} has no [solver]. Add one, or hand out designs with `eigenshape "
+                "ask` and bring back results with `eigenshape tell`."
+            )
+        shape = sections.shape_for_solver(self.settings.shape, self._shape.get("shape"))
+        with self._blaming("[solver]"):
+            return sections.solver(self.settings.solver, shape, self.space, self.base)
+
+    def run_options(self) -> dict[str, Any]:
+        """The keyword arguments of `Study.run`."""
+        with self._blaming("[run]"):
+            return sections.run_options(self.settings.run, self.settings.solver)
+
+    def study(self) -> Study:
+        """Create the study, or resume it and bring it into line with the file."""
+        method: Any = self.settings.method
+        if isinstance(method, dict):
+            try:
+                method = from_json({"name": "auto", **method})
+            except TypeError as error:
+                raise EigenshapeError(f"In {self.path.name}, method: {error}.") from error
+        return Study(self.folder, self.problem(), self.settings.seed, method)
+
+    @property
+    def is_started(self) -> bool:
+        return store.exists(self.folder) and bool(store.Store(self.folder).settings())
+
+    def open(self) -> Study:
+        """The stored study, judged by the file's objectives and constraints."""
+        if not self.is_started:
+            raise StoreError(
+                f"The study of {self.path.name} has not been started: there is none in "
+                f"{self.folder}. Start it with `eigenshape run`, `ask` or `import`."
+            )
+        settings, known = self.settings, store.Store(self.folder).settings()["goals"]["known"]
+        if any(":" not in name and name not in known for name in settings.measures):
+            # The trials get a new measure only when the study is next resumed.
+            return Study.open(self.folder)
+        goals = Goals(settings.minimize, settings.maximize, settings.constraints, known)
+        return Study.open(self.folder, goals)
+
+
+def open_study(path: str | os.PathLike[str]) -> Study:
+    """The stored study of a study file, or the one in a folder. None of the user's code runs."""
+    if store.exists(path) and not _located(Path(path)).is_file():
+        return Study.open(path)
+    return StudyFile(path).open()
+
+
+def _located(path: Path) -> Path:
+    """A study file, given as itself, as its study's folder or as the folder that holds it."""
+    if path.suffix.lower() == ".toml" and not path.is_dir():
+        if not path.exists():
+            others = sorted({p.name for p in path.parent.glob("*.toml")} - {"pyproject.toml"})
+            hint = f"Did you mean {others[0]}?" if others else "`eigenshape init` writes one."
+            raise EigenshapeError(f"There is no study file {path}. {hint}")
+        return path
+    for option in (Path(f"{path.resolve()}.toml"), path / "study.toml"):
+        if option.is_file():
+            return option
+    if store.exists(path):
+        return path
+    raise EigenshapeError(f"{path} is not a study. Name a file that ends in .toml first.")
