@@ -4,46 +4,14 @@ import numpy as np
 from scipy.stats import binom
 
 from benchmarks.case import Array, Case, Outputs, box, scalar_case
-from benchmarks.problems.curves import bumps
+from eigenshape.examples.naca import BOUNDS, CHORD, cruise, naca, polar
+from eigenshape.examples.naca import section as naca22_shape
 
-CHORD = 0.5 * (1 - np.cos(np.linspace(0, np.pi, 81)))
-
-
-def naca(camber: float, position: float, thickness: float, top: Array, bottom: Array) -> Array:
-    """A four-digit section in Selig order, with each side pushed out by `top` and `bottom`."""
-    x = CHORD
-    profile = 0.2969 * np.sqrt(x) - 0.126 * x - 0.3516 * x**2 + 0.2843 * x**3 - 0.1015 * x**4
-    half = 5 * thickness * profile
-    mean = np.where(
-        x < position,
-        camber / position**2 * (2 * position * x - x**2),
-        camber / (1 - position) ** 2 * (1 - 2 * position + 2 * position * x - x**2),
-    )
-    upper, lower = mean + half + top, mean - half - bottom
-    return np.c_[np.r_[x[::-1], x[1:]], np.r_[upper[::-1], lower[1:]]]
-
-
-def polar(outline: Array, alpha: float, reynolds: float) -> dict[str, float]:
-    import neuralfoil
-
-    aero = neuralfoil.get_aero_from_coordinates(outline, alpha, reynolds, model_size="xlarge")
-    return {name: float(aero[name.upper()][0]) for name in ("cl", "cd", "cm")}
-
-
-TAPER = np.sqrt(4 * CHORD * (1 - CHORD))[:, None]
-TOP_BUMPS = bumps(CHORD, 10, 0.08, 0.05, 0.85) * TAPER
-BOTTOM_BUMPS = bumps(CHORD, 9, 0.09, 0.05, 0.85) * TAPER
-NACA22_BOX = box((1, 0, 0.06), (1, 0.25, 0.6), (1, 0.1, 0.18), (19, -0.005, 0.005))
-
-
-def naca22_shape(x: Array) -> Array:
-    return naca(x[0], x[1], x[2], TOP_BUMPS @ x[3:13], BOTTOM_BUMPS @ x[13:])
+NACA22_BOX = box(*((1, lower, upper) for lower, upper in BOUNDS.values()))
 
 
 def naca22_solve(x: Array) -> dict[str, float]:
-    """Lift, moment, and drag in counts, at 4 degrees and Re = 1e6."""
-    aero = polar(naca22_shape(x), 4.0, 1e6)
-    return aero | {"cd": 1e4 * aero["cd"]}
+    return cruise(naca22_shape(x))
 
 
 def naca22_measures(x: Array) -> Outputs:
