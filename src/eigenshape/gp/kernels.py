@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol, TypeAlias
 import numpy as np
 
 from eigenshape.arrays import Array, Indices
+from eigenshape.knobs import K
 
 Gram: TypeAlias = Callable[[Array], tuple[Array, Callable[[Array], Array]]]
 """From theta to the covariance (n, n) of the data, and the pull from that back to theta."""
@@ -41,6 +42,10 @@ def squared_distances(a: Array, b: Array) -> Array:
 
 def matern(squares: Array) -> tuple[Array, Array]:
     """Matern 5/2 at these squared distances, and its derivative by them."""
+    if K("nu", 5) == 3:
+        r = np.sqrt(3 * squares)
+        decay = np.exp(-r)
+        return (1 + r) * decay, -1.5 * decay
     r = np.sqrt(5 * squares)
     decay = np.exp(-r)
     first = (1 + r) * decay
@@ -159,6 +164,63 @@ class Linear:
                 return by_x
 
             return weighted @ data.T, np.einsum("ij,ij->i", weighted, x), pull
+
+        return at
+
+
+class Blend:
+    """A trend in one term: a sum of some columns, with weights above zero, whose logs are theta.
+
+    The columns then all raise the output, or all lower it.
+    """
+
+    def __init__(self, columns: slice, priors: Sequence[Normal]) -> None:
+        self.columns, self.priors = columns, priors
+
+    def gram(self, x: Array) -> Gram:
+        def at(theta: Array) -> tuple[Array, Callable[[Array], Array]]:
+            parts = x[:, self.columns] * np.exp(theta)
+            term = parts.sum(axis=1)
+            return np.outer(term, term), lambda by: 2 * (by @ term) @ parts
+
+        return at
+
+    def cross(self, theta: Array, data: Array) -> Cross:
+        factor = np.zeros((data.shape[1], 1))
+        factor[self.columns, 0] = np.exp(theta)
+        return Linear([(factor, Normal(0, 1))]).cross(np.zeros(1), data)
+
+
+class Quadratic:
+    """A trend in all products of two of the terms x @ factor. theta is its log weight."""
+
+    def __init__(self, factor: Array, weight: Normal) -> None:
+        self._factor, self.priors = factor, [weight]
+
+    def gram(self, x: Array) -> Gram:
+        terms = x @ self._factor
+        unit = (terms @ terms.T) ** 2
+
+        def at(theta: Array) -> tuple[Array, Callable[[Array], Array]]:
+            covariance = math.exp(theta[0]) * unit
+            return covariance, lambda by: np.array([np.vdot(by, covariance)])
+
+        return at
+
+    def cross(self, theta: Array, data: Array) -> Cross:
+        factor = self._factor * math.exp(theta[0] / 4)
+        known = data @ factor
+
+        def at(x: Array) -> tuple[Array, Array, Callable[[Array, Array], Array]]:
+            terms = x @ factor
+            products, squares = terms @ known.T, np.einsum("ij,ij->i", terms, terms)
+
+            def pull(by_cross: Array, by_own: Array) -> Array:
+                by_terms = (by_cross * products) @ known + 2 * (by_own * squares)[:, None] * terms
+                by_x: Array = 2 * by_terms @ factor.T
+                return by_x
+
+            return products**2, squares**2, pull
 
         return at
 

@@ -10,7 +10,7 @@ from eigenshape.arrays import Array
 from eigenshape.search import pareto
 from eigenshape.search.failure import FailureModel
 from eigenshape.search.improvement import log_volume_improvement, log_within
-from eigenshape.search.knobs import K
+from eigenshape.knobs import K
 from eigenshape.search.response import Belief, Points, Response
 from eigenshape.search.surrogate import Surrogate
 

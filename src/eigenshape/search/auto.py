@@ -8,7 +8,7 @@ from eigenshape.search.admission import first_admitted
 from eigenshape.search.designs import Designs
 from eigenshape.search.embedding import ShapeEmbedding
 from eigenshape.search.evidence import Evidence
-from eigenshape.search.knobs import K
+from eigenshape.knobs import K
 from eigenshape.search.maximise import maximisers, ranked
 from eigenshape.search.region import radius
 from eigenshape.search.situation import Proposal, Situation

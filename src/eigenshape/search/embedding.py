@@ -8,8 +8,17 @@ import numpy as np
 import scipy
 
 from eigenshape.arrays import Array
-from eigenshape.gp.kernels import Kernel, Linear, Matern, Normal, Sum
-from eigenshape.search.knobs import K
+from eigenshape.gp.kernels import (
+    Blend,
+    Kernel,
+    Linear,
+    Matern,
+    Normal,
+    Quadratic,
+    Sum,
+    squared_distances,
+)
+from eigenshape.knobs import K
 
 if TYPE_CHECKING:
     from eigenshape.shapes.basis import Eigenbasis
@@ -44,29 +53,47 @@ class ShapeEmbedding:
         variances = np.empty(0) if basis is None else basis.variances
         modes = len(variances)
         hidden = basis.hidden if basis is not None and modes else np.ones(columns, dtype=bool)
-        self._order = np.r_[columns + np.arange(modes), np.argsort(~hidden, kind="stable")]
-        self._scale = np.r_[1 / np.sqrt(12 * variances), np.ones(columns)]
-        self._centre = centre[self._order]
-        if K("centre", "best") == "mean":
-            self._centre = np.r_[np.zeros(modes), np.full(columns, 0.5)]
         self._axes = axes = modes + int(hidden.sum())
-        self._relevance = _relevance(variances, axes - modes)
-        forms = []
+        spreads = np.sqrt(12 * variances)
+        turn, sizes = np.eye(modes), variances ** K("rel", 0.25)
+        smooth = _smooth_slopes(basis) if basis is not None and modes and energies else []
+        if smooth and K("rot", 0):
+            metric = _smooth_slopes(basis, [K("rot", 0)])[0]
+            turn, sizes, _ = np.linalg.svd(metric)
+            sizes = sizes ** (2 * K("rel", 0.25))
+        self._map = np.zeros((columns + modes, modes + columns))
+        self._map[columns:, :modes] = turn / spreads[:, None]
+        self._map[np.argsort(~hidden, kind="stable"), modes + np.arange(columns)] = 1
+        self._centre = np.r_[np.full(columns, 0.5), np.zeros(modes)]
+        self._best = centre[: columns + modes]
+        self._relevance = _relevance(sizes, axes - modes)
+        forms, pulls = [], []
         if basis is not None and modes and energies:
             # In the axes' units the mean of z' M z over the box is trace(M) / 12.
-            scaled = basis.energies / np.outer(self._scale[:modes], self._scale[:modes])
+            scaled = turn.T @ (basis.energies * np.outer(spreads, spreads)) @ turn
+            if K("half", 0):
+                w, v = scipy.linalg.eigh(scaled[1], scaled[0])
+                v = scaled[0] @ v
+                scaled = np.array([*scaled, v * np.sqrt(np.maximum(w, 0)) @ v.T])
             totals = np.trace(scaled, axis1=1, axis2=2)
             forms = [
                 np.pad(12 * form / total, (0, axes - modes))
                 for form, total in zip(scaled, totals, strict=True)
                 if total > 1e-20 * totals[0]
             ]
+            if K("abs", None) is not None:
+                from eigenshape.shapes.energies import energy_matrices
+
+                both = np.concatenate([basis.modes, basis.mean[None]])
+                cross = energy_matrices(np.moveaxis(both, 0, -1), basis.edges)[1:, -1, :-1]
+                pulls = [turn.T @ (c * spreads) for c in cross if np.abs(c).max() > 1e-9]
+        self._shape_forms = len(forms)
         if axes > modes:
             forms.append(np.diag(12 / (axes - modes) * (np.arange(axes) >= modes)))
         self._forms = np.reshape(forms, (len(forms), axes, axes))
-        self.kernel = self._kernel(basis if energies and modes else None, modes, columns)
+        self.kernel = self._kernel([turn.T @ f for f in smooth], pulls, modes, columns)
 
-    def _kernel(self, basis: "Eigenbasis | None", modes: int, columns: int) -> Kernel:
+    def _kernel(self, smooth: list[Array], pulls: list[Array], modes: int, columns: int) -> Kernel:
         axes, plain = self._axes, modes + columns
         width = plain + axes + len(self._forms)
         sd = K("sd", 3)
@@ -76,16 +103,19 @@ class ShapeEmbedding:
 
         self.slopes = terms(0, np.diag(math.sqrt(12) * self._relevance))
         groups = [(self.slopes, Normal(K("lin", 0), sd))]
-        if basis is not None:
-            groups += [(terms(0, f), Normal(K("smooth", 2), sd)) for f in _smooth_slopes(basis)]
+        groups += [(terms(0, f), Normal(K("smooth", 2), sd)) for f in smooth]
+        groups += [
+            (terms(0, math.sqrt(12) * f[:, None] / np.linalg.norm(f)), Normal(K("abs", 0), sd))
+            for f in pulls
+        ]
         if K("squares", 0) is not None:
             groups.append(
                 (terms(plain, np.diag(12 * self._relevance)), Normal(K("squares", 0), sd))
             )
+        blend = K("blend", None) is not None and self._shape_forms
         for index in range(len(self._forms)):
-            groups.append(
-                (terms(plain + axes + index, np.ones((1, 1))), Normal(K("energy", 2), sd))
-            )
+            mean = K("energy", 2) - (4 if blend and index < self._shape_forms else 0)
+            groups.append((terms(plain + axes + index, np.ones((1, 1))), Normal(mean, sd)))
         parts: list[Kernel] = [
             Matern(
                 slice(0, axes),
@@ -96,57 +126,54 @@ class ShapeEmbedding:
             ),
             Linear(groups),
         ]
+        if blend:
+            first = plain + axes
+            priors = [Normal(K("energy", 2) / 2, K("blend", 0))] * self._shape_forms
+            parts.append(Blend(slice(first, first + self._shape_forms), priors))
+        if K("quad", None) is not None:
+            parts.append(
+                Quadratic(terms(0, smooth[0]) if smooth else self.slopes, Normal(K("quad", 0), sd))
+            )
         if modes and K("uterm", -3) is not None:
             scales = np.full(columns, 1 / math.sqrt(columns))
-            parts.append(
-                Matern(
-                    slice(modes, plain),
-                    scales,
-                    weight=Normal(K("uterm", -3), 3),
-                    shared=Normal(0, 1),
-                )
-            )
+            weight = Normal(K("uterm", -3), 3)
+            parts.append(Matern(slice(modes, plain), scales, weight=weight, shared=Normal(0, 1)))
         return Sum(*parts)
 
     def __call__(self, rows: Array) -> tuple[Array, Callable[[Array], Array]]:
-        plain = (rows[:, self._order] - self._centre) * self._scale
+        plain = (rows[:, : len(self._map)] - self._centre) @ self._map
         z, count = plain[:, : self._axes], plain.shape[1]
         half_slopes = z @ self._forms
         x = np.concatenate([plain, z * z, np.einsum("kij,ij->ik", half_slopes, z)], axis=1)
 
         def pull(by_x: Array) -> Array:
-            by_squares, by_energies = (
-                by_x[:, count : count + z.shape[1]],
-                by_x[:, count + z.shape[1] :],
-            )
+            by_squares = by_x[:, count : count + z.shape[1]]
+            by_energies = by_x[:, count + z.shape[1] :]
             by_plain = by_x[:, :count].copy()
             by_plain[:, : self._axes] += 2 * (
                 by_squares * z + np.einsum("kij,ik->ij", half_slopes, by_energies)
             )
             by_rows = np.zeros(rows.shape)
-            by_rows[:, self._order] = by_plain * self._scale
+            by_rows[:, :count] = by_plain @ self._map.T
             return by_rows
 
         return x, pull
 
     def distances(self, rows: Array, others: Array) -> Array:
-        from eigenshape.gp.kernels import squared_distances
-
-        order, scale = self._order[: self._axes], self._scale[: self._axes] * self._relevance
-        return squared_distances(rows[:, order] * scale, others[:, order] * scale)
+        scale = self._map[:, : self._axes] * self._relevance
+        return squared_distances(rows[:, : len(scale)] @ scale, others[:, : len(scale)] @ scale)
 
 
-def _relevance(variances: Array, hidden: int) -> Array:
+def _relevance(sizes: Array, hidden: int) -> Array:
     """How much each axis is expected to matter, with unit norm. Small modes count for more than
     their size, since a cost also feels slopes and curvature."""
-    modes = variances ** K("rel", 0.25)
-    modes /= np.linalg.norm(modes) or 1
+    modes = sizes / (np.linalg.norm(sizes) or 1)
     each_hidden = min(modes.max(initial=0) or 1, 1 / math.sqrt(max(hidden, 1)))
     relevance: Array = np.r_[modes, np.full(hidden, each_hidden)]
     return relevance / np.linalg.norm(relevance)
 
 
-def _smooth_slopes(basis: "Eigenbasis") -> list[Array]:
+def _smooth_slopes(basis: "Eigenbasis", orders: list[int] | None = None) -> list[Array]:
     """Priors for a cost whose sensitivity varies smoothly over the surface, as linear groups."""
     size, slope = basis.energies[:2]
     if not np.trace(slope) > 1e-20 * np.trace(size):
@@ -154,5 +181,8 @@ def _smooth_slopes(basis: "Eigenbasis") -> list[Array]:
     waviness, waves = scipy.linalg.eigh(slope, size)
     amplitudes = np.sqrt(12 * basis.variances)[:, None] * (size @ waves)
     knee = max(waviness[min(K("knee", 3), len(waviness) - 1)], 1e-6 * waviness[-1])
-    groups = [amplitudes * (1 + waviness / knee) ** (-order / 2) for order in K("orders", [0, 2])]
+    groups = [
+        amplitudes * (1 + waviness / knee) ** (-order / 2)
+        for order in orders or K("orders", [0, 2])
+    ]
     return [group * math.sqrt(12) / np.linalg.norm(group) for group in groups]

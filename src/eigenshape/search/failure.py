@@ -8,7 +8,7 @@ from eigenshape.gp.classifier import classify
 from eigenshape.gp.kernels import Linear, Matern, Normal, Sum
 from eigenshape.search.embedding import Embedding
 from eigenshape.search.evidence import Evidence
-from eigenshape.search.knobs import K
+from eigenshape.knobs import K
 from eigenshape.search.response import Belief, Points
 
 MOST_POINTS = 200

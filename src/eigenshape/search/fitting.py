@@ -11,7 +11,7 @@ from eigenshape.gp.kernels import Normal
 from eigenshape.gp.model import Model
 from eigenshape.search.embedding import Embedding
 from eigenshape.search.evidence import Evidence
-from eigenshape.search.knobs import K
+from eigenshape.knobs import K
 from eigenshape.search.response import Composed, Modelled, Response
 from eigenshape.search.warp import Warp
 

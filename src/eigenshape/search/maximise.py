@@ -9,7 +9,7 @@ from eigenshape.search.acquisition import Score
 from eigenshape.search.admission import anywhere, linear_margins, repaired, retreated
 from eigenshape.search.ascent import climb
 from eigenshape.search.designs import Design, Designs, Tangent
-from eigenshape.search.knobs import K
+from eigenshape.knobs import K
 from eigenshape.search.region import Region, smoother
 
 SCREENED, CLIMBERS, ITERATIONS = K("screened", 192), K("climbers", 3), K("climb", 40)
@@ -51,7 +51,7 @@ def maximisers(
         )
         lower, upper = np.where(free, region.lower, starts), np.where(free, region.upper, starts)
         margins = linear_margins(designs, tangent)
-        tops = climb(_along(score, tangent), starts, lower, upper, ITERATIONS, margins)
+        tops = climb(_along(score, tangent), starts, lower, upper, K("climb", 40), margins)
         safe = region.centres[np.argmin(((region.centres - starts[0]) ** 2).sum(axis=1))]
         return [
             repaired(designs, u, tangent) or retreated(designs, u, safe, generator) for u in tops

@@ -9,10 +9,10 @@ import numpy as np
 from eigenshape.arrays import Array
 from eigenshape.search.designs import Designs, Tangent
 from eigenshape.search.evidence import Evidence
-from eigenshape.search.knobs import K
+from eigenshape.knobs import K
 from eigenshape.space import Space
 
-LEAST_RADIUS = K("least", 0.05)
+
 GROWTH = K("growth", 1.5)
 
 
@@ -37,7 +37,7 @@ def radius(space: Space, evidence: Evidence, start: int, parallel: int) -> float
     size = first_radius(space) * K("r0", 1)
     for trial_id in sorted([*evidence.ids, *evidence.failed_ids])[start:]:
         size *= GROWTH ** ((1 if gains.get(trial_id) else -K("shrink", 0.5)) / math.sqrt(parallel))
-        size = min(max(size, LEAST_RADIUS), 1.0)
+        size = min(max(size, K("least", 0.05)), 1.0)
     return size
 
 

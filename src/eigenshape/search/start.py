@@ -9,7 +9,7 @@ from eigenshape.gp.kernels import squared_distances
 from eigenshape.search.admission import anywhere, repaired, retreated
 from eigenshape.search.designs import Design, Designs
 from eigenshape.search.evidence import PAUSE_AFTER, Evidence
-from eigenshape.search.knobs import K
+from eigenshape.knobs import K
 from eigenshape.search.region import first_radius, smoother
 from eigenshape.search.situation import Situation
 
