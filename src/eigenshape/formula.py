@@ -48,14 +48,14 @@ def parse(text: str) -> ast.expr:
         if "#" in source:
             raise SyntaxError
         tree = ast.parse(source, mode="eval").body
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Name):
+                node.id = names[int(node.id[1:])]
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         raise EigenshapeError(
             f"Cannot read the formula {text!r:.200}. Write it like 'cl / cd' or 'cm >= -0.1', with "
             "decimal points, and put a name with spaces or signs in backticks: `Cd(f)`."
         ) from None
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Name):
-            node.id = names[int(node.id[1:])]
     return tree
 
 
@@ -93,8 +93,8 @@ def _names(node: ast.expr, text: str, depth: int = 0) -> list[str]:
 def _index(node: ast.expr) -> int | slice | None:
     parts = [node.lower, node.upper, node.step] if isinstance(node, ast.Slice) else [node]
     try:
-        values = [part and ast.literal_eval(part) for part in parts]
-    except ValueError:
+        values: list[Any] = [part and ast.literal_eval(part) for part in parts]
+    except (ValueError, TypeError):
         return None
     if not all(value is None or isinstance(value, int) for value in values):
         return None

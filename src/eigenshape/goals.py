@@ -74,7 +74,7 @@ class Goals:
         constraints: Any = (),
         known: Iterable[str] | None = (),
     ) -> None:
-        self.texts = {
+        self.texts: dict[str, Any] = {
             "minimize": _texts(minimize, "minimize"),
             "maximize": _texts(maximize, "maximize"),
             "constraints": _texts(constraints, "constraints"),

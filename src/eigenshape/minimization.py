@@ -1,10 +1,11 @@
 """One call, as in SciPy."""
 
 import os
-from collections.abc import Callable
-from contextlib import ExitStack
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
-from tempfile import TemporaryDirectory
+from tempfile import mkdtemp
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,6 +13,7 @@ import scipy
 
 from eigenshape.arrays import Array
 from eigenshape.errors import EigenshapeError
+from eigenshape.parameters import Choice
 from eigenshape.problem import Problem
 from eigenshape.runner import whole_number
 from eigenshape.space import Space, as_vector
@@ -38,6 +40,7 @@ def minimize(
     method: object = "auto",
     x0: Any = None,
     features: Any = None,
+    workers: int = 1,
     target: float | None = None,
     folder: str | os.PathLike[str] | None = None,
     progress: bool | None = None,
@@ -54,18 +57,16 @@ def minimize(
     whole_number(budget, "budget", least=1)
     problem = Problem(
         _parameters(Space.from_bounds(bounds), x0),
-        shape=shape and (lambda params: shape(as_vector(params))),
+        shape=None if shape is None else lambda params: shape(as_vector(params)),
         minimize="fun",
         features=features,
     )
-    with ExitStack() as stack:
-        place = folder or stack.enter_context(TemporaryDirectory(prefix="eigenshape-"))
-        study = BaseStudy(place, problem, seed, method)
-        study.store.database.durable = folder is not None
+    with _study(folder, problem, seed, method) as study:
         try:
             stop: str = study.run(
                 lambda params: {"fun": fun(as_vector(params))},
                 budget,
+                workers=workers,
                 target=target,
                 progress=progress,
             )
@@ -76,13 +77,41 @@ def minimize(
         return _result(study, stop)
 
 
+@contextmanager
+def _study(
+    folder: str | os.PathLike[str] | None, problem: Problem, seed: int, method: object
+) -> Iterator[BaseStudy]:
+    """With no folder, a temporary study. That outlasts an error, if it holds a result."""
+    if folder is not None:
+        yield BaseStudy(folder, problem, seed, method)
+        return
+    place, study, is_kept = mkdtemp(prefix="eigenshape-"), None, False
+    try:
+        study = BaseStudy(place, problem, seed, method)
+        study.store.database.durable = False
+        yield study
+    except BaseException as error:
+        is_kept = True  # Also if the study cannot be read just now.
+        if is_kept := study is not None and bool(study.front):
+            error.add_note(f"The finished runs are kept. To resume, pass folder={place!r}.")
+        raise
+    finally:
+        if not is_kept:
+            shutil.rmtree(place, ignore_errors=True)
+
+
 def _parameters(space: Space, x0: Any) -> dict[str, Any]:
+    if any(isinstance(parameter, Choice) for parameter in space.parameters.values()):
+        raise EigenshapeError("`minimize` takes only numbers. For a choice, use an es.Problem.")
     if x0 is None:
         return space.parameters
     if np.shape(x0) != (len(space.names),):
         raise EigenshapeError(f"x0 needs {len(space.names)} numbers, one for each pair of bounds.")
     pairs = zip(space.parameters.items(), x0, strict=True)
-    return {name: replace(parameter, baseline=value) for (name, parameter), value in pairs}
+    try:
+        return {name: replace(parameter, baseline=value) for (name, parameter), value in pairs}
+    except EigenshapeError as error:
+        raise EigenshapeError(f"x0 must lie within the bounds. {error}") from None
 
 
 def _result(study: BaseStudy, stop: str) -> "OptimizeResult":

@@ -141,6 +141,8 @@ def as_parameter(name: str, given: Any) -> Parameter:
         return given
     try:
         lower, upper = (given, given) if isinstance(given, numbers.Real) else given
+        if isinstance(lower, str):
+            raise TypeError
         return Real(lower, upper)  # type: ignore[arg-type]
     except EigenshapeError as error:
         raise EigenshapeError(f"Bad bounds for the parameter {name!r}. {error}") from None

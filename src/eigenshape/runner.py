@@ -43,6 +43,8 @@ class Driven(Site, Protocol):
     def ask(self, *, origin: Literal["run"]) -> Trial: ...
     def record(self, trial_id: int, outputs: Any, /) -> object: ...
     def fail(self, trial_id: int, reason: str, /) -> object: ...
+    def cancel(self, trial_id: int, /) -> Trial: ...
+    def is_admissible(self, trial: Trial, /) -> bool: ...
     def objective_values(self, trial: Trial, /) -> Sequence[float]: ...
     def is_feasible(self, trial: Trial, /) -> bool: ...
 
@@ -182,7 +184,11 @@ class _Driver:
         for trial_id, due in self.waiting.items():
             if due <= time.monotonic():
                 del self.waiting[trial_id]
-                return self.study.trial(trial_id)
+                trial = self.study.trial(trial_id)
+                if trial.state == "pending" and not self.study.is_admissible(trial):
+                    # The bounds or the limits have changed since it was proposed.
+                    return self.study.cancel(trial_id)
+                return trial
         # A run that waits for its retry keeps its worker, or a sick machine would draw the budget.
         is_full = len(self.running) + len(self.waiting) >= self.limits.workers
         if is_full or self.exhausted or self.study.spent >= self.limits.budget:
@@ -190,6 +196,8 @@ class _Driver:
         try:
             return self.study.ask(origin="run")
         except SearchExhausted:
+            if not self.study.spent and self.study.best is None:
+                raise  # Not even one design: the problem is at fault.
             self.exhausted = True
             return None
 

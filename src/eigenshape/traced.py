@@ -75,7 +75,8 @@ multiply = _operation(np.multiply, lambda r, a, b: b, lambda r, a, b: a)
 divide = _operation(np.divide, lambda r, a, b: 1 / b, lambda r, a, b: -r / b)
 power = _operation(np.power, lambda r, a, b: b * a ** (b - 1), lambda r, a, b: r * np.log(a))
 negative = _operation(np.negative, lambda r, a: -1.0)
-_sqrt = _operation(np.sqrt, lambda r, a: 0.5 / r)
+# At zero the slope is taken as 0, or the gradient of a norm there would be NaN.
+_sqrt = _operation(np.sqrt, lambda r, a: 0.5 / np.where(r == 0, np.inf, r))
 _mean = _over_field(np.mean, lambda r, a: np.full(a.shape[-1], 1 / a.shape[-1]))
 _sum = _over_field(np.sum, lambda r, a: np.ones(a.shape[-1]))
 
@@ -89,6 +90,8 @@ FUNCTIONS: dict[str, Callable[..., Traced]] = {
     "cos": _operation(np.cos, lambda r, a: -np.sin(a)),
     "tan": _operation(np.tan, lambda r, a: 1 + r**2),
     "atan": _operation(np.arctan, lambda r, a: 1 / (1 + a**2)),
+    "radians": _operation(np.radians, lambda r, a: np.pi / 180),
+    "degrees": _operation(np.degrees, lambda r, a: 180 / np.pi),
     "tanh": _operation(np.tanh, lambda r, a: 1 - r**2),
     "max": _extreme(np.max, np.maximum),
     "min": _extreme(np.min, np.minimum),

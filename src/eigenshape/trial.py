@@ -46,25 +46,26 @@ class Trial:
 
 
 def plain_outputs(outputs: object) -> Outputs:
-    """The outputs as JSON holds them. None becomes NaN, and a field of any rank a flat list."""
+    """The outputs as JSON holds them. None becomes NaN, and a field of any rank a flat list.
+
+    Anything else becomes a remark: a log's path must not cost the numbers that came with it.
+    """
     if not isinstance(outputs, Mapping):
         raise EigenshapeError(
             f"Expected a dict of named values, such as {{'cd': 0.007}}, but got {outputs!r:.80}."
         )
-    return {str(name): _plain(value, name) for name, value in outputs.items()}
+    return {str(name): _plain(value) for name, value in outputs.items()}
 
 
-def _plain(value: Any, name: str) -> float | list[float] | str:
+def _plain(value: Any) -> float | list[float] | str:
     if isinstance(value, str):
         return value
     try:
+        if np.iscomplexobj(value):
+            return str(value)
         numbers = np.asarray(value, dtype=float)
-    except (TypeError, ValueError, OverflowError):
-        # A log's path or a dict of settings must not cost the numbers that came with it.
+    except Exception:
         return str(value)
     if numbers.size > MAX_OUTPUT_VALUES:
-        raise EigenshapeError(
-            f"{name!r} holds {numbers.size:,} values; the limit is {MAX_OUTPUT_VALUES:,}. "
-            "Return a summary or a subset of the field."
-        )
+        return f"{numbers.size:,} values, over the limit of {MAX_OUTPUT_VALUES:,}: return fewer"
     return float(numbers) if numbers.ndim == 0 else numbers.ravel().tolist()

@@ -120,7 +120,7 @@ def _command_on_full_disk(home, disk):
     assert noted(home, "started") == [0, 1, 1]
 
     _fill(disk)
-    with pytest.raises(es.EigenshapeError, match="full|space"):
+    with pytest.raises(es.EigenshapeError, match=r"full|space"):
         study.run(shell(home, ANSWER), budget=3)
     (disk / "filler").unlink()
     open_study(disk).run(shell(home, ANSWER), budget=3)
@@ -135,7 +135,7 @@ def _function_on_full_disk(home, disk):
         return {"y": params["x"]}
 
     calls = []
-    with pytest.raises(es.EigenshapeError, match="full|space"):
+    with pytest.raises(es.EigenshapeError, match=r"full|space"):
         open_study(disk).run(solve, budget=3)
     (disk / "filler").unlink()
     study = open_study(disk)

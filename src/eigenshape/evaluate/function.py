@@ -7,8 +7,6 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from eigenshape.errors import EigenshapeError, TryAgain
 from eigenshape.evaluate.attempt import Attempt, Outcome, Stage, read_json, write_json
 from eigenshape.evaluate.solver import Geometry, Solver
@@ -67,15 +65,10 @@ class Function(Solver):
 def storable(outcome: Outcome) -> Outcome:
     """The outcome with outputs that JSON can hold. The study says whether they are usable."""
     outputs = outcome.outputs
-    try:
-        if isinstance(outputs, Mapping):
-            outputs = plain_outputs(outputs)
-        elif outputs is not None:
-            outputs = np.asarray(outputs, dtype=float).tolist()
-    except EigenshapeError as error:
-        return Outcome("failed", str(error))
-    except (TypeError, ValueError):
-        outputs = repr(outputs)
+    if isinstance(outputs, Mapping):
+        outputs = plain_outputs(outputs)
+    elif outputs is not None:
+        outputs = plain_outputs({"bare": outputs})["bare"]
     return outcome._replace(outputs=outputs)
 
 

@@ -188,8 +188,8 @@ class Recipe:
         return sources
 
     def _stdin_files(self, stdin: str | Mapping[str, str] | None) -> dict[str, str | Path]:
-        if isinstance(stdin, str | os.PathLike):
-            stdin = {list(self.stages)[-1]: stdin}
+        if stdin is not None and not isinstance(stdin, Mapping):
+            stdin = {list(self.stages)[-1]: str(stdin)}
         files: dict[str, str | Path] = {}
         for stage, name in (stdin or {}).items():
             if stage not in self.stages:
@@ -208,7 +208,7 @@ def _arguments(stage: object, given: object) -> list[str]:
             given = shlex.split(given.replace("\\", "\\\\") if os.name == "nt" else given)
         except ValueError as error:
             raise EigenshapeError(f"The {stage} command cannot be split: {error}.") from error
-    kinds = str | os.PathLike | int | float
+    kinds = (str, os.PathLike, int, float)
     if (
         not isinstance(given, list | tuple)
         or not given

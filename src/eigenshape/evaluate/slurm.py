@@ -101,7 +101,7 @@ def _call(command: list[str], script: str = "") -> str:
     except (OSError, subprocess.TimeoutExpired) as error:
         raise TryAgain(f"{command[0]} did not answer: {error}") from error
     if process.returncode == 0:
-        return process.stdout
+        return str(process.stdout)
     said = " ".join(process.stderr.split())[-300:]
     if _MISTAKE.search(said):
         raise EigenshapeError(f"Slurm refuses the job: {said}. Correct the sbatch options.")

@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from urllib.parse import quote
 
 from eigenshape.errors import StoreError
 
@@ -44,7 +45,7 @@ class Database:
     def __init__(self, folder: Path, *, create: bool) -> None:
         self.path = folder / FILE
         self.durable = True
-        self._uri = f"{self.path.as_uri()}?mode=rw"
+        self._uri = f"file:{quote(os.fsencode(self.path))}?mode=rw"
         if not exists(folder):
             if not create:
                 raise StoreError(f"There is no study in {folder}. Check the path, or start one.")
@@ -104,8 +105,9 @@ class Database:
     def writing(self) -> Iterator[sqlite3.Connection]:
         """All or nothing, and on the disk when it ends."""
         with self.reading() as connection:
-            # The rollback journal is SQLite's default; WAL does not work over a network.
-            connection.execute(f"PRAGMA synchronous = {'FULL' if self.durable else 'OFF'}")
+            # The rollback journal is SQLite's default; WAL does not work over a network. EXTRA is
+            # FULL and a sync of the folder, without which a power cut can undo the last commit.
+            connection.execute(f"PRAGMA synchronous = {'EXTRA' if self.durable else 'OFF'}")
             connection.execute("BEGIN IMMEDIATE")
             yield connection
             connection.execute("COMMIT")
@@ -118,6 +120,6 @@ class Database:
                 return f"Another program keeps {self.path} locked. Close it and try again."
             case _:
                 return (
-                    f"Cannot use {self.path}: {error}. Check the disk's free space and the folder's "
-                    "permissions, then try again. Nothing that was stored is lost."
+                    f"Cannot use {self.path}: {error}. Check the disk's free space and the "
+                    "folder's permissions, then try again. Nothing that was stored is lost."
                 )

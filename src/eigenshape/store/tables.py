@@ -19,7 +19,7 @@ from eigenshape.trial import Outputs, Params, Trial
 
 
 class Record(NamedTuple):
-    """A stored trial. `coordinates` stand in the basis of `survey`; None if its shape is invalid."""
+    """A stored trial. `coordinates` stand in the basis of `survey`; None for an invalid shape."""
 
     trial: Trial
     survey: str | None = None

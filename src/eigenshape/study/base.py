@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, Self, overload
 
@@ -50,15 +51,16 @@ class BaseStudy(Ledger):
         self.space, self.goals = problem.space, problem.goals
         checked_seed(seed or 0)
         as_method(method or "auto")
-        self.folder = Path(folder).absolute()
+        self.folder = _absolute(folder)
         self.store = Store(self.folder, create=True)
         self.workshop, self.seed, self.method = set_up(self.store, problem, seed, method)
+        self._revive()
 
     @classmethod
     def open(cls, folder: str | os.PathLike[str], goals: Goals | None = None) -> Self:
         """A stored study, without the user's code. With `goals`, it is judged by those."""
         study = cls.__new__(cls)
-        study.folder = Path(folder).absolute()
+        study.folder = _absolute(folder)
         study.store = Store(study.folder)
         if not (stored := study.store.settings()):
             raise StoreError(f"The study in {study.folder} has not been set up yet. Run it first.")
@@ -159,7 +161,7 @@ class BaseStudy(Ledger):
             known = {self._identity(record.trial): record.trial for record in writer.records}
             for trial, made in prepared:
                 if (identity := self._identity(trial)) not in known:
-                    known[identity] = new = Trial(**vars(trial) | {"id": len(writer.records)})
+                    known[identity] = new = replace(trial, id=len(writer.records))
                     writer.put(Record(new, self.workshop.survey, made and made.built.coordinates))
                     writer.put_shape(new.id, made and made.geometry)
                 added.append(detached(known[identity]))
@@ -185,7 +187,7 @@ class BaseStudy(Ledger):
     def predict(
         self, designs: Mapping[str, Any] | Sequence[Mapping[str, Any]]
     ) -> dict[str, Prediction]:
-        """The mean and standard deviation of each objective, and of each output that the goals read.
+        """The mean and standard deviation of each objective and of each output that the goals read.
 
         For a list of designs, each has a row for every design.
         """
@@ -222,3 +224,9 @@ class BaseStudy(Ledger):
             self, solve, budget, workers=workers, backend=backend, timeout=timeout, target=target,
             time_limit=time_limit, retries=retries, progress=progress,
         )  # fmt: skip
+
+
+def _absolute(folder: object) -> Path:
+    if not isinstance(folder, str | os.PathLike):
+        raise EigenshapeError(f"A study is named by its folder, as 'wing', not {folder!r:.80}.")
+    return Path(folder).expanduser().absolute()

@@ -43,6 +43,10 @@ class Ledger:
     def shape_of(self, trial_id: int) -> Geometry | None:
         return self.store.shape(self.trial(trial_id).id)
 
+    def history(self, trial_id: int) -> list[Trial]:
+        """What a trial was before each correction or retry, oldest first."""
+        return self.store.history(self.trial(trial_id).id)
+
     @property
     def spent(self) -> int:
         """The runs that count against the budget, those under way included."""
@@ -63,6 +67,10 @@ class Ledger:
         return bool(
             Outcomes(self.space, self.goals, [replace(trial, excluded=False)]).feasible.any()
         )
+
+    def is_admissible(self, trial: Trial) -> bool:
+        """Whether its design is within the present bounds and cheap constraints."""
+        return results.is_admissible(trial, self.space, self.goals)
 
     def tell(self, trial_id: int, outputs: object, *, correct: bool = False) -> Trial:
         """Store a result. One that is not finite makes a failed trial.
@@ -87,16 +95,25 @@ class Ledger:
             outputs = plain_outputs({"returned": returned})
         if returned is None or not outputs:
             return self.fail(trial_id, "The solver returned nothing.")
-        try:
-            settled = results.finished(self.trial(trial_id), outputs, self.goals)
-        except EigenshapeError as error:
-            if not any(results.is_usable(trial, self.goals) for trial in self._trials()):
-                self._settle(trial_id, lambda trial: results.done(trial, outputs), False)
-                raise
-            settled = results.failed(self.trial(trial_id), str(error), outputs)
-        return self._settle(
-            trial_id, lambda trial: replace(settled, excluded=trial.excluded), False
-        )
+        unusable: list[EigenshapeError] = []
+
+        def outcome(trial: Trial) -> Trial:
+            try:
+                return results.finished(trial, outputs, self.goals)
+            except EigenshapeError as error:
+                if any(results.is_usable(other, self.goals) for other in trials):
+                    return results.failed(trial, str(error), outputs)
+                unusable.append(error)
+                return results.done(trial, outputs)
+
+        trials = self._trials()
+        trial = self._settle(trial_id, outcome, correct=False)
+        if unusable:
+            raise type(unusable[0])(
+                f"{unusable[0]} What trial {trial.id} returned is kept, and counts once the "
+                "formulas fit it. If you mend the solver instead, `retry` that trial."
+            )
+        return trial
 
     def cancel(self, trial_id: int) -> Trial:
         """Withdraw a pending trial and end its solver. It then costs no budget."""
@@ -129,15 +146,20 @@ class Ledger:
                     f"Trial {trial.id} has a result, so it is not run again. To replace it, "
                     "`tell` the new one as a correction."
                 )
+            if trial.state != "pending":
+                # Or the driver would collect the old attempt's outcome once more.
+                abandon(self.trial_folder(trial.id))
             return replace(
                 trial, state="pending", outputs={}, reason=None, finished=None, origin="run"
             )
 
-        if self.trial(trial_id).state in ("failed", "cancelled", "done"):
-            # Or the driver would collect the old attempt's outcome once more.
-            pending(self.trial(trial_id))
-            abandon(self.trial_folder(trial_id))
         return self._change(trial_id, pending)
+
+    def _revive(self) -> None:
+        """A result that failed only because earlier goals made no number of it counts again."""
+        for trial in self._trials():
+            if trial.state == "failed" and results.is_usable(trial, self.goals):
+                self._change(trial.id, lambda old: replace(old, state="done", reason=None))
 
     def _settle(self, trial_id: int, outcome: Callable[[Trial], Trial], correct: bool) -> Trial:
         def settled(trial: Trial) -> Trial:
@@ -145,7 +167,7 @@ class Ledger:
             if trial.state in ("pending", "cancelled"):
                 return new
             if results.fingerprint(new) == results.fingerprint(trial):
-                return trial
+                return replace(trial, reason=new.reason) if correct else trial
             if not correct:
                 raise EigenshapeError(
                     f"Trial {trial.id} is already {trial.state}, with a different result. To "
@@ -160,7 +182,9 @@ class Ledger:
             record = writer.records[_checked_id(trial_id, len(writer.records))]
             old, new = record.trial, change(record.trial)
             if new is not old:
-                if old.state in ("done", "failed") and new.finished != old.finished:
+                if old.state in ("done", "failed") and (
+                    results.fingerprint(new) != results.fingerprint(old)
+                ):
                     writer.archive(old)
                 writer.put(record._replace(trial=new))
         return detached(new)
@@ -177,7 +201,7 @@ def detached(trial: Trial) -> Trial:
 
 def _checked_id(trial_id: object, count: int) -> int:
     if not isinstance(trial_id, numbers.Integral) or isinstance(trial_id, bool):
-        raise EigenshapeError(f"A trial is named by its id, a whole number, not {trial_id!r:.80}.")
+        raise EigenshapeError(f"A trial is named by its id, as in trial.id, not {trial_id!r:.80}.")
     if not 0 <= int(trial_id) < count:
         known = f"The ids run from 0 to {count - 1}." if count else "The study has none yet."
         raise EigenshapeError(f"There is no trial {trial_id}. {known}")

@@ -8,7 +8,8 @@ from dataclasses import replace
 import numpy as np
 
 from eigenshape.errors import EigenshapeError
-from eigenshape.goals import Goals
+from eigenshape.goals import Goals, as_entries
+from eigenshape.space import Space
 from eigenshape.trial import Outputs, Trial, plain_outputs
 
 
@@ -42,10 +43,23 @@ def failed(trial: Trial, reason: str, outputs: Outputs | None = None) -> Trial:
 
 
 def is_usable(trial: Trial, goals: Goals) -> bool:
+    """Whether it has outputs that give every goal a number."""
+    if trial.state != "done" and not trial.outputs:
+        return False
     try:
-        return trial.state == "done" and finished(trial, trial.outputs, goals).state == "done"
+        return finished(trial, trial.outputs, goals).state == "done"
     except EigenshapeError:
         return False
+
+
+def is_admissible(trial: Trial, space: Space, goals: Goals) -> bool:
+    """Whether its design is within the bounds and the cheap constraints."""
+    known = trial.params | trial.measures
+    return space.contains(trial.params) and all(
+        (c.margins({n: as_entries(known.get(n, np.nan), n) for n in c.formula.names}) >= 0).all()
+        for c in goals.constraints
+        if c.cheap
+    )
 
 
 def fingerprint(trial: Trial) -> str:
