@@ -1,1 +1,1 @@
-"""From geometry to features to coordinates in an eigenbasis. Nothing here reads a user's file."""
+"""From geometry to features to coordinates in an eigenbasis."""

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from eigenshape.errors import ShapeError
+from eigenshape.geometry import welded
 from eigenshape.shapes.geometry import Geometry, MalformedShape, as_geometry
 from eigenshape.shapes.regions import enclosed
-from eigenshape.shapes.surfaces import area_vectors, oriented, sides, welded
+from eigenshape.shapes.surfaces import area_vectors, oriented, sides
 
 
 def area(shape: Any) -> float:
@@ -93,7 +94,7 @@ def self_intersections(shape: Any) -> float:
     pieces = shapely.get_parts(shapely.node(lines))
     ends = shapely.get_coordinates([shapely.get_point(pieces, 0), shapely.get_point(pieces, -1)])
     _, meeting = np.unique(ends, axis=0, return_counts=True)
-    return float(max(1, np.count_nonzero(meeting > 2)))
+    return max(1.0, float(np.count_nonzero(meeting > 2)))
 
 
 def _curves(shape: Any, measure: str, *, planar: bool) -> Geometry:

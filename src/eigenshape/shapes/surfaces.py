@@ -6,17 +6,6 @@ import scipy
 from eigenshape.arrays import Array, Indices
 
 
-def welded(nodes: Array, faces: Indices) -> tuple[Array, Indices]:
-    """The same surface with equal vertices merged, numbered in order of first appearance."""
-    order = np.lexsort(nodes.T)
-    ranked = nodes[order]
-    new = np.concatenate([[True], (ranked[1:] != ranked[:-1]).any(axis=1)])
-    first = np.empty(len(nodes), dtype=np.intp)
-    first[order] = order[new][np.cumsum(new) - 1]
-    kept = first == np.arange(len(nodes))
-    return nodes[kept], (np.cumsum(kept) - 1)[first][faces]
-
-
 def area_vectors(nodes: Array, faces: Indices) -> Array:
     """Each face's normal (f, 3), as long as the face is large."""
     first, second, third = nodes[faces.T]

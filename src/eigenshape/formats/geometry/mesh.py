@@ -1,0 +1,97 @@
+"""STL, OBJ, PLY and STEP, as triangle surfaces. A named body is a label."""
+
+import io
+import re
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from eigenshape.formats.text import read_bytes, read_text
+from eigenshape.geometry import Geometry, Part, mesh_part, welded
+
+MILLIMETRES = 1000
+
+
+def read(path: Path) -> list[Part]:
+    content, kind = read_bytes(path), path.suffix.lower()[1:]
+    if kind == "obj" or (kind == "stl" and b"\0" not in content[:1000]):
+        text = read_text(path)
+        if kind == "stl" and "endsolid" not in text[-1000:].lower():
+            raise ValueError("it is cut short, or is no STL file")
+        content = text.encode()
+    elif kind == "stl" and len(content) != 84 + 50 * int.from_bytes(content[80:84], "little"):
+        raise ValueError("its length does not match its count of triangles")
+    return _parts(content, kind, split_objects=True, group_material=False, skip_materials=True)
+
+
+def read_step(path: Path) -> list[Part]:
+    import cascadio
+
+    content = cascadio.load(
+        read_bytes(path), tol_linear=2e-3, tol_angular=0.1, tol_relative=True, use_parallel=False
+    )
+    if not content:
+        raise ValueError("it is damaged, or is no STEP file")
+    return [Part(MILLIMETRES * p.nodes, p.faces, p.label) for p in _parts(content, "glb")]
+
+
+def _parts(content: bytes, kind: str, **options: Any) -> list[Part]:
+    import trimesh
+
+    scene: Any = trimesh.load_scene(io.BytesIO(content), kind, process=False, **options)
+    parts = []
+    for node in scene.graph.nodes_geometry:
+        matrix, name = scene.graph[node]
+        if len(getattr(body := scene.geometry[name], "faces", ())):
+            part = mesh_part(trimesh.transform_points(body.vertices, matrix), body.faces)
+            parts.append(Part(*welded(part.nodes, np.asarray(part.faces)), label=str(name)))
+    if len(parts) > 1 and not all(_is_closed(part) for part in parts):
+        # These are named patches of one surface, such as an inlet and a wall.
+        whole = Geometry(tuple(parts))
+        return [Part(*welded(whole.nodes, whole.faces))]
+    return parts
+
+
+def _is_closed(part: Part) -> bool:
+    edges = np.sort(_mesh(Geometry((part,))).edges, axis=1)
+    uses = np.unique(edges[:, 0] * len(part.nodes) + edges[:, 1], return_counts=True)[1]
+    return bool((uses > 1).all())
+
+
+def _mesh(geometry: Geometry) -> Any:
+    import trimesh
+
+    return trimesh.Trimesh(geometry.nodes, geometry.faces, process=False)
+
+
+def _name(label: str) -> str:
+    return re.sub(r"\s", "_", label) or "shape"
+
+
+def write_stl(path: Path, geometry: Geometry) -> None:
+    """Binary, unless there are labels, which only the text form can hold."""
+    if len(geometry.labels) == 1:
+        path.write_bytes(_mesh(geometry).export(file_type="stl"))
+        return
+    bodies = []
+    for label in geometry.labels:
+        body = _mesh(geometry.region(label))
+        body.metadata["name"] = _name(label)
+        bodies.append(body.export(file_type="stl_ascii").strip() + "\n")
+    path.write_text("".join(bodies), encoding="utf-8")
+
+
+def write_obj(path: Path, geometry: Geometry) -> None:
+    with path.open("w", encoding="utf-8") as file:
+        first = 1
+        for label in geometry.labels:
+            body = geometry.region(label)
+            file.write(f"o {_name(label)}\n")
+            np.savetxt(file, body.nodes, "v %.17g %.17g %.17g")
+            np.savetxt(file, body.faces + first, "f %d %d %d")
+            first += len(body.nodes)
+
+
+def write_ply(path: Path, geometry: Geometry) -> None:
+    path.write_bytes(_mesh(geometry).export(file_type="ply"))

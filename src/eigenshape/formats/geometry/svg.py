@@ -1,0 +1,84 @@
+"""SVG drawings, in the units of their viewBox. SVG's y points down, so its sign is changed."""
+
+import io
+from collections.abc import Iterator
+from html import escape
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+import numpy as np
+
+from eigenshape.arrays import Array
+from eigenshape.formats.geometry.strokes import outlines
+from eigenshape.formats.text import read_bytes
+from eigenshape.geometry import Geometry, Part
+
+STEPS = 64
+"""Chords to a Bezier curve, or to an arc."""
+
+_LAYER_NAME = "{http://www.inkscape.org/namespaces/inkscape}label"
+
+
+def read(path: Path) -> list[Part]:
+    import svgelements
+
+    root = ElementTree.fromstring(read_bytes(path))
+    # With no page to fit into, the drawing keeps its own numbers.
+    for name in ("viewBox", "width", "height"):
+        root.attrib.pop(name, None)
+    drawing = svgelements.SVG.parse(
+        io.BytesIO(ElementTree.tostring(root)), reify=False, on_error="raise"
+    )
+    return outlines([(label, nodes * [1, -1]) for label, nodes in _strokes(drawing, "")])
+
+
+def _strokes(group: Any, label: str) -> Iterator[tuple[str, Array]]:
+    """The label is the name of the outermost group, which is a layer in most editors."""
+    import svgelements
+
+    for element in group:
+        if element.values.get("visibility") == "hidden":
+            continue
+        if isinstance(element, svgelements.Group | svgelements.Use):
+            own = element.values.get("attributes", {})
+            name = own.get(_LAYER_NAME) or own.get("id", "")
+            is_layer = isinstance(element, svgelements.Group) and not label
+            yield from _strokes(element, name if is_layer else label)
+        elif isinstance(element, svgelements.Shape):
+            m = element.transform
+            for nodes in _subpaths(element.segments(transformed=False)):
+                yield label, nodes @ [[m.a, m.b], [m.c, m.d]] + [m.e, m.f]
+
+
+def _subpaths(segments: Any) -> list[Array]:
+    import svgelements
+
+    runs: list[list[Any]] = []
+    for segment in segments:
+        if isinstance(segment, svgelements.Move) or not runs:
+            runs.append([])
+        elif not isinstance(segment, svgelements.Linear):
+            runs[-1].extend(segment.npoint(np.linspace(0, 1, STEPS + 1)[1:-1]))
+        runs[-1].append((segment.end.x, segment.end.y))
+        if isinstance(segment, svgelements.Close):
+            runs.append([runs[-1][-1]])
+    return [np.array(run, dtype=float) for run in runs]
+
+
+def write(path: Path, geometry: Geometry) -> None:
+    shown = geometry.nodes * [1, -1]
+    margin = 0.02 * geometry.extent
+    box = [*(shown.min(axis=0) - margin), *(np.ptp(shown, axis=0) + 2 * margin)]
+    lines = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{" ".join(f"{v:.9g}" for v in box)}" '
+        f'fill="none" stroke="black" stroke-width="{margin / 10:.3g}">'
+    ]
+    for label in geometry.labels:
+        lines.append(f'<g id="{escape(label)}">' if label else "<g>")
+        for part in geometry.region(label).parts:
+            nodes = part.path[:-1] if part.closed else part.path
+            points = " L ".join(f"{x!r} {-y!r}" for x, y in nodes.tolist())
+            lines.append(f'<path d="M {points}{" Z" * part.closed}"/>')
+        lines.append("</g>")
+    path.write_text("\n".join([*lines, "</svg>\n"]), encoding="utf-8")
