@@ -123,13 +123,14 @@ class Space:
         ]
         return (dict(zip(self.names, row, strict=True)) for row in itertools.product(*levels))
 
-    def checked(self, params: object) -> Params:
+    def checked(self, params: object, defaults: Params | None = None) -> Params:
         """A user's design with plain values and fixed ones filled in. It may be out of bounds."""
         if not isinstance(params, Mapping):
             raise EigenshapeError(f"A design is a dict of named values, not {params!r:.80}.")
         if unknown := [name for name in params if name not in self.parameters]:
             hint = suggestion(str(unknown[0]), self.names)
             raise EigenshapeError(f"There is no parameter {unknown[0]!r}. {hint}")
+        params = {**(defaults or {}), **params}
         if missing := [n for n, p in self.parameters.items() if n not in params and p.levels > 1]:
             raise EigenshapeError(f"The design has no value for {', '.join(map(repr, missing))}.")
         return {

@@ -74,6 +74,33 @@ def test_a_result_that_is_no_number_fails_the_trial_and_is_kept(study, value):
     assert stored(study)[0].outputs["lift"] == 3
 
 
+def test_a_design_may_have_been_built_a_little_otherwise(tmp_path):
+    study = es.Study(tmp_path, oval.problem(measures=lambda p: {"span": 2 * p["a"]}))
+    study.run(oval.solve, budget=8)
+    asked = study.ask()
+    built = asked.params | {"a": 1.25}
+    for _ in range(2):
+        told = study.tell(8, oval.solve(built), params={"a": 1.25})
+    assert (told.params, told.measures) == (built, {"span": 2.5})
+    np.testing.assert_allclose(study.shape_of(8).nodes, oval.outline(built))
+    with pytest.raises(es.EigenshapeError, match="correct=True"):
+        study.tell(8, oval.solve(built), params=asked.params)
+    # The model sees the trial where it was built, here as in a study opened afresh.
+    reopened = es.Study(tmp_path, oval.problem(measures=lambda p: {"span": 2 * p["a"]}))
+    assert study.predict(DESIGN) == reopened.predict(DESIGN)
+
+
+def test_many_results_are_told_all_or_none(study):
+    asked = study.ask(2)
+    told = [(0, {"drag": 1}, DESIGN), (1, "no mesh", None)]
+    for mistake in [(1, {"drag": 2}, None), (2, 1, None), (1, "no mesh", {"c": 1})]:
+        with pytest.raises(es.EigenshapeError):
+            study.tell_many([*told, mistake])
+        assert study.trials == asked
+    assert study.tell_many(told) == stored(study)
+    assert (study.best.params, study.trials[1].reason) == (DESIGN, "no mesh")
+
+
 def test_a_batch_is_distinct_and_its_results_come_in_any_order(study):
     study.run(oval.solve, budget=8)
     batch = study.ask(4)

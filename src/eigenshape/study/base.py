@@ -1,38 +1,33 @@
-"""A study that lasts: it proposes designs, takes runs from elsewhere and drives a solver."""
+"""A study that lasts: it proposes designs and drives a solver."""
 
 import os
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, Self, overload
 
-import numpy as np
-
 from eigenshape import runner
-from eigenshape.errors import EigenshapeError, SearchExhausted, ShapeError, StoreError
+from eigenshape.errors import EigenshapeError, SearchExhausted, StoreError
 from eigenshape.evaluate.duration import Duration
 from eigenshape.evaluate.solver import Solver
 from eigenshape.goals import Goals
 from eigenshape.problem import Problem
 from eigenshape.search.best import best_trial
 from eigenshape.search.methods import as_method, from_json
-from eigenshape.search.situation import Built, Situation
+from eigenshape.search.situation import Situation
 from eigenshape.search.surrogate import Prediction, Surrogate
 from eigenshape.shapes.basis import Eigenbasis
 from eigenshape.space import Space
 from eigenshape.store import Record, Store
-from eigenshape.study import results
-from eigenshape.study.ledger import Ledger, detached
+from eigenshape.study.intake import Intake
+from eigenshape.study.ledger import detached
 from eigenshape.study.setup import checked_seed, set_up
-from eigenshape.study.workshop import Made, Workshop
+from eigenshape.study.workshop import Workshop
 from eigenshape.threads import one_thread
 from eigenshape.trial import Params, Trial
 
-MAX_TRIALS = 10_000
 
-
-class BaseStudy(Ledger):
+class BaseStudy(Intake):
     """Creates the study in `folder`, or resumes it.
 
     A `seed` or `method` that is not given stays as stored; a new study takes 0 and "auto".
@@ -137,52 +132,6 @@ class BaseStudy(Ledger):
                     writer.put_shape(trial.id, geometry)
                     writer.set(state=state)
                     return detached(trial)
-
-    def _check_room(self, more: int) -> None:
-        if len(self.store.snapshot().records) + more > MAX_TRIALS:
-            raise EigenshapeError(
-                f"A study holds at most {MAX_TRIALS:,} trials. Start another from the best of them."
-            )
-
-    def add(self, params: Mapping[str, Any], outputs: object) -> Trial:
-        """A run made elsewhere. It costs no budget, and the same run twice is stored once."""
-        return self.add_many([(params, outputs)])[0]
-
-    def add_many(self, runs: Iterable[tuple[Mapping[str, Any], object]]) -> list[Trial]:
-        """Pairs of a design and its outputs: all are stored, or none.
-
-        Text in place of the outputs is the reason why the run failed.
-        """
-        runs = list(runs)
-        self._check_room(len(runs))
-        prepared = [self._prepared(params, outputs) for params, outputs in runs]
-        added = []
-        with self.store.writing() as writer:
-            known = {self._identity(record.trial): record.trial for record in writer.records}
-            for trial, made in prepared:
-                if (identity := self._identity(trial)) not in known:
-                    known[identity] = new = replace(trial, id=len(writer.records))
-                    writer.put(Record(new, self.workshop.survey, made and made.built.coordinates))
-                    writer.put_shape(new.id, made and made.geometry)
-                added.append(detached(known[identity]))
-        return added
-
-    def _identity(self, trial: Trial) -> tuple[object, ...]:
-        return *self.space.key(trial.params), results.fingerprint(trial)
-
-    def _prepared(self, given: Mapping[str, Any], outputs: object) -> tuple[Trial, Made | None]:
-        params, made = self.space.checked(given), None
-        try:
-            made = self.workshop.make(params)
-        except ShapeError:
-            # The run was really made, so it is kept, though no model can place it.
-            built = Built(np.empty(0), dict.fromkeys(set(self.goals.known) - set(params), np.nan))
-        else:
-            built = made.built
-        trial = Trial(-1, params, measures=built.measures, origin="add", created=time.time())
-        if isinstance(outputs, str):
-            return results.failed(trial, outputs), made
-        return results.finished(trial, results.named(outputs, self.goals), self.goals), made
 
     def predict(
         self, designs: Mapping[str, Any] | Sequence[Mapping[str, Any]]

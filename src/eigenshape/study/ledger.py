@@ -11,7 +11,7 @@ from eigenshape.goals import Goals
 from eigenshape.search.outcome import Outcomes
 from eigenshape.shapes.geometry import Geometry
 from eigenshape.space import Space
-from eigenshape.store import Store
+from eigenshape.store import Record, Store, Writer
 from eigenshape.study import results
 from eigenshape.trial import Trial, plain_outputs
 
@@ -71,14 +71,6 @@ class Ledger:
     def is_admissible(self, trial: Trial) -> bool:
         """Whether its design is within the present bounds and cheap constraints."""
         return results.is_admissible(trial, self.space, self.goals)
-
-    def tell(self, trial_id: int, outputs: object, *, correct: bool = False) -> Trial:
-        """Store a result. One that is not finite makes a failed trial.
-
-        The same result twice is harmless. A different one needs `correct=True`.
-        """
-        plain = results.named(outputs, self.goals)
-        return self._settle(trial_id, lambda t: results.finished(t, plain, self.goals), correct)
 
     def fail(self, trial_id: int, reason: str = "failed", *, correct: bool = False) -> Trial:
         """Say that the design cannot be solved. The search steers away from it."""
@@ -162,32 +154,24 @@ class Ledger:
                 self._change(trial.id, lambda old: replace(old, state="done", reason=None))
 
     def _settle(self, trial_id: int, outcome: Callable[[Trial], Trial], correct: bool) -> Trial:
-        def settled(trial: Trial) -> Trial:
-            new = outcome(trial)
-            if trial.state in ("pending", "cancelled"):
-                return new
-            if results.fingerprint(new) == results.fingerprint(trial):
-                return replace(trial, reason=new.reason) if correct else trial
-            if not correct:
-                raise EigenshapeError(
-                    f"Trial {trial.id} is already {trial.state}, with a different result. To "
-                    "replace it, make this a correction (correct=True, or --correct)."
-                )
-            return new
-
-        return self._change(trial_id, settled)
+        return self._change(trial_id, lambda old: results.settled(old, outcome(old), correct))
 
     def _change(self, trial_id: int, change: Callable[[Trial], Trial]) -> Trial:
         with self.store.writing() as writer:
             record = writer.records[_checked_id(trial_id, len(writer.records))]
-            old, new = record.trial, change(record.trial)
-            if new is not old:
-                if old.state in ("done", "failed") and (
-                    results.fingerprint(new) != results.fingerprint(old)
-                ):
-                    writer.archive(old)
-                writer.put(record._replace(trial=new))
+            new = change(record.trial)
+            amend(writer, record._replace(trial=new))
         return detached(new)
+
+
+def amend(writer: Writer, record: Record) -> None:
+    """Replace a trial. A result that this overwrites goes into its history."""
+    old, new = writer.records[record.trial.id].trial, record.trial
+    if new is old:
+        return
+    if old.state in ("done", "failed") and results.fingerprint(new) != results.fingerprint(old):
+        writer.archive(old)
+    writer.put(record)
 
 
 def detached(trial: Trial) -> Trial:

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -42,6 +42,20 @@ def failed(trial: Trial, reason: str, outputs: Outputs | None = None) -> Trial:
     )
 
 
+def settled(old: Trial, new: Trial, correct: bool) -> Trial:
+    """What stands when `new` is told of a trial that is `old`."""
+    if old.state in ("pending", "cancelled"):
+        return new
+    if fingerprint(new) == fingerprint(old):
+        return replace(old, reason=new.reason) if correct else old
+    if not correct:
+        raise EigenshapeError(
+            f"Trial {old.id} is already {old.state}, with a different result. To replace it, "
+            "make this a correction (correct=True, or --correct)."
+        )
+    return new
+
+
 def is_usable(trial: Trial, goals: Goals) -> bool:
     """Whether it has outputs that give every goal a number."""
     if trial.state != "done" and not trial.outputs:
@@ -62,6 +76,6 @@ def is_admissible(trial: Trial, space: Space, goals: Goals) -> bool:
     )
 
 
-def fingerprint(trial: Trial) -> str:
-    """Equal for the same result, NaN included."""
-    return json.dumps([trial.state, trial.outputs], sort_keys=True)
+def fingerprint(trial: Trial) -> Hashable:
+    """Equal for the same result of the same design, NaN included."""
+    return frozenset(trial.params.items()), trial.state, json.dumps(trial.outputs, sort_keys=True)
