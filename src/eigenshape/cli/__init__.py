@@ -13,7 +13,19 @@ from eigenshape.errors import EigenshapeError
 COMMANDS = {
     # name: ("module:function" in this package, its line in --help)
     "demo": ("demo:demo", "Optimise the NACA 22 airfoil and write its report."),
+    "init": ("init:init", "Write a runnable study to start from."),
     "run": ("run:run", "Start or resume a study."),
+    "status": ("status:status", "Show counts, failures and the best design or the front."),
+    "ask": ("ask:ask", "Hand out designs to be solved elsewhere."),
+    "tell": ("tell:tell", "Take back the results of designs that were handed out."),
+    "rank": ("rank:rank", "Order the exported shapes that have no result yet."),
+    "import": ("importing:import_runs", "Bring in past runs from a table."),
+    "export": ("export:export", "Write every trial to a table."),
+    "fail": ("amend:fail", "Record that a design cannot be solved."),
+    "cancel": ("amend:cancel", "Withdraw pending trials and end their solvers."),
+    "retry": ("amend:retry", "Have failed or cancelled trials solved again."),
+    "exclude": ("amend:exclude", "Set trials aside, so that they teach nothing."),
+    "include": ("amend:include", "Undo exclude."),
 }
 
 

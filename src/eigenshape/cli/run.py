@@ -1,11 +1,43 @@
 """`eigenshape run`."""
 
+from typing import Annotated
+
+import typer
+
 from eigenshape.cli.arguments import DEFAULT_FILE, FileArgument
+from eigenshape.cli.intake import resumed
+from eigenshape.cli.output import note
+from eigenshape.cli.status import status_text, summary
 from eigenshape.studyfile import StudyFile
 
+_ENDINGS = {
+    "budget": "The budget is spent. To go on, raise it and run again.",
+    "target": "The target is reached.",
+    "time_limit": "The time limit is reached. Run again to go on.",
+    "exhausted": "No design is left that is both new and within the constraints.",
+}
 
-def run(path: FileArgument = DEFAULT_FILE) -> None:
-    """Start the study, or resume it, until its budget is spent."""
+
+def run(
+    path: FileArgument = DEFAULT_FILE,
+    budget: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Runs in all, in place of the file's.")
+    ] = None,
+    workers: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Runs at once, in place of the file's.")
+    ] = None,
+    quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Show no progress.")] = False,
+) -> None:
+    """Start the study, or resume it, until its budget is spent. No finished run is repeated."""
     file = StudyFile(path)
-    solver = file.solver()
-    file.study().run(solver, file.budget, progress=True, **file.run_options())
+    # Mistakes in these show at once, whereas building the first shapes may take long.
+    solver, options = file.solver(), file.run_options() | ({"workers": workers} if workers else {})
+    budget = budget or file.budget
+    try:
+        study = resumed(file)
+        stop = study.run(solver, budget, progress=not quiet, **options)
+    except KeyboardInterrupt:
+        note("Interrupted. Finished runs are kept: run again to go on.")
+        raise typer.Exit(130) from None
+    typer.echo(status_text(summary(study, budget)))
+    note(_ENDINGS[stop])

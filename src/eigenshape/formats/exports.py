@@ -1,5 +1,6 @@
 """A folder of exported shapes and the table of their parameters, joined by id."""
 
+import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable
@@ -8,12 +9,12 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from eigenshape.errors import EigenshapeError
-from eigenshape.formats.runs import open_table, read_params
+from eigenshape.formats.runs import design_rows, open_table, read_params
 from eigenshape.formats.table import Table
 from eigenshape.space import Space
 from eigenshape.trial import Params
 
-_ID_HEADINGS = ("design", "file", "id", "name", "configuration")
+ID_HEADINGS = ("design", "file", "id", "name", "configuration")
 
 Item = TypeVar("Item")
 
@@ -32,8 +33,9 @@ class Joined:
 
 
 def name_key(name: str) -> tuple[str | int, ...]:
-    """A name's words and numbers, so that "DP 7" equals "dp_007"."""
-    parts = re.findall(r"\d+|[^\W\d_]+|(?<![^_ ])-(?=\d)", name.casefold())
+    """A name's words and numbers, so that "DP 7" equals "dp_007", but "r2.5" is not "r2.05"."""
+    parts = re.findall(r"\d+(?:[._,p-]\d+)*|[^\W\d_]+|(?<![^_ ])-(?=\d)", name.casefold())
+    parts = [part.removesuffix(".0") for part in parts]
     return tuple(int(part) if part.isdecimal() else part for part in parts)
 
 
@@ -56,13 +58,13 @@ def read_designs(
     path: Path, space: Space, heading: str | None, sheet: str | None
 ) -> dict[str, Params]:
     """Each design of a table under its id."""
-    table = open_table(path, space.names, {}, sheet)
+    table = open_table(path, space.names, sheet)
     free = [name for name, parameter in space.parameters.items() if parameter.levels > 1]
     columns = table.require(free) | table.find(space.names)
     column = id_column(table, heading, columns.values())
     designs: dict[str, Params] = {}
     first: dict[Hashable, tuple[str, int]] = {}
-    for row in table.rows:
+    for row in design_rows(table, space):
         if not (name := table.text(row, column)):
             raise table.error(row, "the id is empty.")
         values = read_params(table, row, space, columns)
@@ -79,7 +81,7 @@ def read_designs(
 def id_column(table: Table, heading: str | None, taken: Collection[int]) -> int:
     if heading is not None:
         return table.require([heading])[heading]
-    columns = [*(table.find([name]).get(name) for name in _ID_HEADINGS), 0]
+    columns = [*(table.find([name]).get(name) for name in ID_HEADINGS), 0]
     for column in columns:
         # An unnamed first column of plain numbers is a row count, which says nothing of files.
         is_count = (
@@ -94,14 +96,14 @@ def id_column(table: Table, heading: str | None, taken: Collection[int]) -> int:
 
 
 def join(designs: dict[str, Params], files: dict[Path, str]) -> Joined:
-    """Pair rows with files by name or, if no name matches, by the one number that each holds."""
+    """Pair rows with files by name or, if no numbered name matches, by the number in each."""
     paths = _grouped(files, lambda path: name_key(files[path]))
     paths |= _grouped(files, lambda path: name_key(path.name))
     pairs = {name: paths[name_key(name)] for name in designs if name_key(name) in paths}
-    if not pairs:
+    if all(_sole_number(name) is None for name in pairs):
         paths = _grouped(files, lambda path: _sole_number(files[path]))
         names = _grouped(designs, _sole_number)
-        pairs = {
+        pairs |= {
             names[number][0]: paths[number]
             for number in names
             if number is not None and number in paths and len(names[number]) == 1
@@ -121,8 +123,20 @@ def join(designs: dict[str, Params], files: dict[Path, str]) -> Joined:
 
 
 def _sole_number(name: str) -> int | None:
-    numbers = [part for part in name_key(name) if isinstance(part, int)]
-    return numbers[0] if len(numbers) == 1 else None
+    numbers = [part for part in name_key(name) if not str(part).isalpha()]
+    return numbers[0] if len(numbers) == 1 and isinstance(numbers[0], int) else None
+
+
+def identical_files(paths: Iterable[Path]) -> list[list[Path]]:
+    """Groups of files with the same bytes. Only those that agree in a sample are read in full."""
+
+    def sample(path: Path) -> tuple[int, bytes]:
+        with path.open("rb") as file:
+            return file.seek(path.stat().st_size // 2), file.read(4096)
+
+    alike = [path for group in _grouped(paths, sample).values() if len(group) > 1 for path in group]
+    groups = _grouped(alike, lambda path: hashlib.sha256(path.read_bytes()).digest())
+    return [group for group in groups.values() if len(group) > 1]
 
 
 def _grouped(items: Iterable[Item], key: Callable[[Item], Hashable]) -> dict[Hashable, list[Item]]:

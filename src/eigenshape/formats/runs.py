@@ -3,10 +3,11 @@
 import json
 import math
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any, Literal
 
 from eigenshape.errors import EigenshapeError, suggestion
@@ -33,7 +34,8 @@ _STATES: dict[Verdict, re.Pattern[str]] = {
 }
 _BOOKKEEPING = re.compile(
     r"|id|trial|name|design|file|number|eval_id|interface|state|status|reason|excluded|duration"
-    r"|datetime_\w+|system_attrs_.*"
+    r"|feasible|configuration|trial_(id|state|reason|excluded|feasible|design|file)"
+    r"|datetime_\w+|system_attrs_.*|chance_of_.*|predicted_.*|std_of_.*"
 )
 _SUMMARY = re.compile(r"(grand_)?total|sum|mean|average|median|min(imum)?|max(imum)?")
 
@@ -49,12 +51,32 @@ class Run:
     verdict: Verdict
     reason: str | None = None
 
+    @property
+    def outcome(self) -> Outputs | str:
+        """As `Study.add` takes it: the outputs, or why the run failed."""
+        return self.reason or self.outputs
+
 
 def open_table(
-    path: Path, names: Iterable[str], renames: Mapping[str, str], sheet: str | None
+    path: Path,
+    names: Iterable[str],
+    sheet: str | None = None,
+    renames: Mapping[str, str] = MappingProxyType({}),
+    header: Sequence[str] = (),
 ) -> Table:
-    """The table with the columns `names`. `renames` gives the heading of any that has another."""
+    """The table with the columns `names`.
+
+    `renames` gives the heading of any that has another, and `header` is for a table without one.
+    """
     table = read_table(path, [*names, *renames.values()], sheet)
+    if header and any(table.headings):
+        raise EigenshapeError(f"{table.name} has a header of its own. Rename with --column.")
+    if header:
+        if len(header) != len(table.headings):
+            raise EigenshapeError(
+                f"{table.name} has {len(table.headings)} columns, but the header has {len(header)}."
+            )
+        table = replace(table, headings=list(header))
     if len(table.rows) > MAX_ROWS:
         raise EigenshapeError(
             f"{table.name} has {len(table.rows):,} rows; the limit is {MAX_ROWS:,}."
@@ -64,6 +86,14 @@ def open_table(
     for name, heading in renames.items():
         headings[renamed[heading]] = name
     return replace(table, headings=headings)
+
+
+def design_rows(table: Table, space: Space) -> list[Row]:
+    """The rows, without a spreadsheet's totals and averages."""
+    choices = (p for p in space.parameters.values() if isinstance(p, Choice))
+    options = {folded(str(option)) for choice in choices for option in choice.options}
+    labels = ((row, folded(row.cells[0]).rstrip(":")) for row in table.rows)
+    return [row for row, label in labels if label in options or not _SUMMARY.fullmatch(label)]
 
 
 def read_params(table: Table, row: Row, space: Space, columns: Mapping[str, int]) -> Params:
@@ -110,7 +140,8 @@ class RunTable:
         self._needed = {name: found[name] for name in goals.outputs}
         others = {c: h for c, h in enumerate(table.headings) if c not in found.values()}
         self._notes = {folded(heading): column for column, heading in others.items()}
-        known = {folded(name) for name in (*goals.known, *found)} if goals.known else set()
+        derived = (*goals.known, *found, *(objective.text for objective in goals.objectives))
+        known = set(map(folded, derived))
         self.further: dict[str, int] = {}
         for column, heading in others.items():
             if not _BOOKKEEPING.fullmatch(folded(heading)) and folded(heading) not in known:
@@ -123,20 +154,12 @@ class RunTable:
         return next((self.table.text(row, column) for column in columns), "")
 
     def __iter__(self) -> Iterator[Run]:
-        for row in self.table.rows:
-            is_design = 0 in self.parameters.values() and row.cells[0] in self._first_options
-            if is_design or not _SUMMARY.fullmatch(folded(row.cells[0]).rstrip(":")):
-                yield self._run(row)
-
-    @property
-    def _first_options(self) -> tuple[Any, ...]:
-        first = next(self._space.parameters[n] for n, c in self.parameters.items() if c == 0)
-        return first.options if isinstance(first, Choice) else ()
+        return map(self._run, design_rows(self.table, self._space))
 
     def _run(self, row: Row) -> Run:
         place = f"{self.table.name}, line {row.line}"
         params = read_params(self.table, row, self._space, self.parameters)
-        state = self.note(row, "state", "status")
+        state = self.note(row, "trial_state", "state", "status")
         stated = _verdict(state)
         if stated is None:
             hint = suggestion(state, ["done", "failed", "pending"])

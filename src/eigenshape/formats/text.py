@@ -1,5 +1,6 @@
 """A user's file as bytes or as text."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from eigenshape.errors import EigenshapeError
@@ -31,3 +32,9 @@ def read_text(path: Path) -> str:
     if text is None:
         raise EigenshapeError(f"{path.name} is not text that can be read. Save it as UTF-8.")
     return str(text).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def listing(items: Sequence[object], most: int = 8) -> str:
+    """The first few, for a message."""
+    more = f" and {len(items) - most} more" if len(items) > most else ""
+    return ", ".join(map(str, items[:most])) + more

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from eigenshape import store
 from eigenshape.errors import EigenshapeError, StoreError
@@ -19,6 +19,9 @@ from eigenshape.studyfile import sections
 from eigenshape.studyfile.functions import load_function
 from eigenshape.studyfile.schema import read_settings
 
+if TYPE_CHECKING:
+    from eigenshape.studyfile.folder import ExportFolder
+
 
 class StudyFile:
     """A checked study file. `wing.toml` keeps its study in the folder `wing` beside it.
@@ -28,6 +31,8 @@ class StudyFile:
 
     def __init__(self, path: str | os.PathLike[str] = "study.toml") -> None:
         self.path = _located(Path(path)).resolve()
+        if self.path.is_dir():
+            raise EigenshapeError(f"The study in {path} has no study file, which this needs.")
         self.base, self.folder = self.path.parent, self.path.with_suffix("")
         self.settings = read_settings(self.path)
         self.budget = self.settings.budget
@@ -55,8 +60,20 @@ class StudyFile:
         with self._blaming("[shape]"):
             return sections.shape_options(self.settings.shape, space, self.base)
 
+    @cached_property
+    def exports(self) -> "ExportFolder | None":
+        """The folder of exported shapes, if [shape] names one."""
+        section = self.settings.shape
+        if section is None or section.folder is None:
+            return None
+        from eigenshape.studyfile.folder import ExportFolder
+
+        trials = Study.open(self.folder).trials if self.is_started else []
+        return ExportFolder(section, self.space, self.base, trials)
+
     def problem(self) -> Problem:
         settings = self.settings
+        shape: dict[str, Any] = {"shape": self.exports.shape()} if self.exports else {}
         with self._blaming("measures"):
             measures = [load_function(m, self.base) if ":" in m else m for m in settings.measures]
         return Problem(
@@ -65,7 +82,7 @@ class StudyFile:
             maximize=settings.maximize,
             constraints=settings.constraints,
             measures=measures,
-            **self._shape,
+            **self._shape | shape,
         )
 
     def solver(self) -> Callable[..., Any] | Solver:
@@ -114,9 +131,13 @@ class StudyFile:
 
 def open_study(path: str | os.PathLike[str]) -> Study:
     """The stored study of a study file, or the one in a folder. None of the user's code runs."""
-    if store.exists(path) and not _located(Path(path)).is_file():
-        return Study.open(path)
-    return StudyFile(path).open()
+    file = study_file(path)
+    return file.open() if file else Study.open(path)
+
+
+def study_file(path: str | os.PathLike[str]) -> StudyFile | None:
+    """None for the folder of a study that has no study file."""
+    return StudyFile(path) if _located(Path(path)).is_file() else None
 
 
 def _located(path: Path) -> Path:

@@ -34,7 +34,7 @@ def shape_options(section: schema.Shape, space: Space, base: Path) -> dict[str, 
     if ":" in options.get("features", ""):
         options["features"] = load_function(options["features"], base)
     options["builds"] = es.Builds(**section.given("slow", "samples", "workers"))
-    return options | {"shape": _shape(section, space, base)}
+    return options | ({} if section.folder else {"shape": _shape(section, space, base)})
 
 
 def _shape(section: schema.Shape, space: Space, base: Path) -> Any:
