@@ -52,6 +52,14 @@ class Part:
         kept = np.concatenate([[True], steps > 1e-12 * steps.max(initial=0)])
         return np.asarray(nodes[kept])
 
+    def refined(self, step: float) -> Self:
+        """The same curve, with nodes added so that no segment is longer than `step`."""
+        lengths = np.linalg.norm(np.diff(self.path, axis=0), axis=1)
+        cuts = np.ceil(lengths / (step or 1)).astype(int)
+        marks = np.r_[0, np.cumsum(cuts)]
+        nodes = [np.interp(np.arange(marks[-1] + 1), marks, axis) for axis in self.path.T]
+        return replace(self, nodes=np.column_stack(nodes), open=not self.closed)
+
 
 @dataclass(frozen=True, eq=False)
 class Geometry:
@@ -115,6 +123,8 @@ class Geometry:
         return type(self)(tuple(part for part in self.parts if part.label == label))
 
     def relabelled(self, names: Mapping[str, str]) -> Self:
+        if all(old == new for old, new in names.items()):
+            return self
         return type(self)(tuple(replace(p, label=names.get(p.label, p.label)) for p in self.parts))
 
     def moved(self, nodes: Array) -> Self:

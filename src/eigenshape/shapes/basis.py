@@ -1,37 +1,61 @@
 """The eigenbasis: principal components of the features of sampled shapes.
 
-Notation: N samples, D features, q modes, d columns of the unit box.
+Notation: N samples, q modes, d columns of the unit box, g orders of interchangeable parts.
 """
 
+import json
 import os
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
+from zipfile import BadZipFile
 
 import numpy as np
 
 from eigenshape.arrays import Array, Mask
-from eigenshape.errors import ShapeError
-from eigenshape.shapes.energies import energy_matrices
-from eigenshape.shapes.features.contour import Contour
+from eigenshape.errors import EigenshapeError
+from eigenshape.shapes.features import GRIDS, MAPS
+from eigenshape.shapes.features.base import FeatureMap
+from eigenshape.shapes.features.custom import Custom
 from eigenshape.shapes.geometry import Geometry, as_geometry
+from eigenshape.shapes.library import library_shapes
+from eigenshape.shapes.modes import Truncation, find_modes
+from eigenshape.shapes.sampling import Builder, sampled
+from eigenshape.shapes.survey import Survey
 from eigenshape.space import Space, as_vector
 from eigenshape.trial import Params
+
+EXPLAINED = 1 - 1e-5
+UNTIED_MODES = 100
+"""The most modes by default, where the number of parameters does not bound the rank."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Eigenbasis:
-    feature_map: Contour
+    """Make one with `fit`, or with `from_shapes`.
+
+    A coordinate is the root mean square displacement that its mode causes, in the shape's units.
+    `spectrum` goes on past the kept modes. `hidden` (d,) marks the columns that the shape does not
+    show, and `symmetries` (g, q, q) take coordinates to those of the same parts in another order.
+    If `noisy`, coordinates jitter with the tessellation, and their finite differences mean nothing.
+    """
+
+    feature_map: FeatureMap
     mean: Array
     modes: Array
     spectrum: Array
     energies: Array
     sample_points: Array
     sample_coordinates: Array
+    failed_points: Array
     hidden: Mask
     symmetries: Array
+    total_variance: float
+    noisy: bool
+    aliases: dict[str, str]
+    failures: dict[str, int]
 
     @classmethod
     def fit(
@@ -43,9 +67,20 @@ class Eigenbasis:
         seed: int = 0,
         **options: Any,
     ) -> Self:
+        """From a shape function of a 1-D array, or of a dict if `bounds` is one.
+
+        `options` are `designs`, `interchangeable`, `explained` and `max_modes`.
+        """
+        if not callable(outline):
+            raise EigenshapeError(
+                f"The shape must be a function of the parameters, not {outline!r:.80}. For shapes "
+                "that exist already, use Eigenbasis.from_shapes."
+            )
         named = isinstance(bounds, Mapping)
         space = Space(bounds) if named else Space.from_bounds(bounds)
         build = outline if named else lambda params: outline(as_vector(params))
+        if isinstance(features, str) and features in GRIDS:
+            options.setdefault("max_modes", max(UNTIED_MODES, space.columns))
         return cls.from_space(
             build, space, features=features, samples=samples, seed=seed, **options
         )
@@ -61,97 +96,145 @@ class Eigenbasis:
         seed: int = 0,
         designs: Any = None,
         interchangeable: Any = None,
-        explained: float = 1 - 1e-5,
+        explained: float = EXPLAINED,
         max_modes: int | None = None,
     ) -> Self:
-        points, shapes, cause = [], [], None
-        for u in space.snap(np.random.default_rng(seed).random((samples, space.columns))):
-            try:
-                shape = build(space.decode(u))
-            except Exception as error:
-                cause = error
-                continue
-            points.append(u)
-            shapes.append(as_geometry(shape))
-        if len(shapes) < max(2, samples // 100):
-            raise ShapeError(
-                f"Only {len(shapes)} of {samples} sampled designs could be built: {cause!r}"
-            ) from cause
-        feature_map = Contour.fit(shapes[:32])
-        table = np.array([feature_map(shape) for shape in shapes])
-        mean = table.mean(axis=0)
-        root = np.repeat(np.sqrt(feature_map.weights), mean.shape[1])
-        centred = (table - mean).reshape(len(table), -1) * root
-        values, vectors = np.linalg.eigh(centred.T @ centred / len(table))
-        spectrum, vectors = np.maximum(values[::-1], 0), vectors[:, ::-1]
-        count = int(np.searchsorted(np.cumsum(spectrum), explained * spectrum.sum())) + 1
-        count = min(
-            count,
-            max_modes or space.columns,
-            int((spectrum > 1e-26 * np.abs(mean).max() ** 2).sum()),
-        )
-        vectors = vectors[:, :count]
-        vectors = vectors * np.sign(np.random.default_rng(0).normal(size=len(vectors)) @ vectors)
-        modes = (vectors / root[:, None]).T.reshape(count, *mean.shape)
-        hidden = np.ones(space.columns, dtype=bool)
-        for u, nodes in zip(points[:4], table, strict=False):
-            for column in np.flatnonzero(hidden):
-                moved = u.copy()
-                moved[column] = 1.01 * (u[column] < 0.5)
-                try:
-                    hidden[column] = np.array_equal(feature_map(build(space.decode(moved))), nodes)
-                except Exception:
-                    hidden[column] = False
-        energies = energy_matrices(np.moveaxis(modes, 0, -1), feature_map.edges)
+        limits = Truncation.checked(explained, max_modes, space.columns)
+        chosen, builder = sampled(space, samples, seed, designs), Builder(build, space)
+        pairs = builder.pairs(chosen)
+        survey = Survey(pairs, space, features, interchangeable, None, builder, len(chosen))
+        return cls(**find_modes(survey, limits), failures=dict(builder.failures.most_common()))
+
+    @classmethod
+    def from_samples(
+        cls,
+        pairs: Iterable[tuple[Array, Any]],
+        space: Space,
+        *,
+        baseline: Any = None,
+        features: Any = None,
+        interchangeable: Any = None,
+        explained: float = EXPLAINED,
+        max_modes: int | None = None,
+    ) -> Self:
+        """From a stream of points u with their shapes, or None for a failed build."""
+        limits = Truncation.checked(explained, max_modes, space.columns)
+        survey = Survey(pairs, space, features, interchangeable, baseline)
+        return cls(**find_modes(survey, limits), failures={})
+
+    @classmethod
+    def from_shapes(
+        cls,
+        shapes: Any,
+        features: Any = None,
+        *,
+        interchangeable: Any = None,
+        explained: float = EXPLAINED,
+        max_modes: int | None = None,
+    ) -> Self:
+        """From shapes that have no parameters: a list of them, or a folder of files."""
+        limits = Truncation.checked(explained, max_modes, UNTIED_MODES)
+        pairs = (((), shape) for shape in library_shapes(shapes))
         return cls(
-            feature_map,
-            mean,
-            modes,
-            spectrum,
-            energies,
-            np.array(points),
-            centred @ vectors,
-            hidden,
-            np.eye(count)[None],
+            **find_modes(Survey(pairs, None, features, interchangeable), limits), failures={}
+        )
+
+    def __repr__(self) -> str:
+        return (
+            f"<Eigenbasis: {len(self.modes)} modes from {len(self.sample_points)} shapes, "
+            f"by {self.feature_map.name}>"
         )
 
     @property
     def variances(self) -> Array:
+        """Of the kept modes (q,), largest first."""
         return self.spectrum[: len(self.modes)]
 
     @cached_property
     def _projection(self) -> Array:
         return (self.modes * self.feature_map.weights[:, None]).reshape(-1, self.mean.size)
 
+    def features(self, shape: Any) -> Array:
+        """(sites, width)."""
+        return self.feature_map(as_geometry(shape).relabelled(self.aliases))
+
     def coordinates(self, shape: Any) -> Array:
-        return self._projection @ (self.feature_map(shape) - self.mean).ravel()
+        return self._projection @ (self.features(shape) - self.mean).ravel()
 
     def distance(self, first: Any, second: Any) -> float:
         """The root mean square gap between two shapes' features, dropped modes included."""
-        gaps = self.feature_map(first) - self.feature_map(second)
+        gaps = self.features(first) - self.features(second)
         return float(np.sqrt(self.feature_map.weights @ (gaps**2).sum(axis=1)))
 
-    def transform(self, shapes: Iterable[Any]) -> Array:
-        return np.array([self.coordinates(shape) for shape in shapes])
+    def transform(self, shapes: Any) -> Array:
+        """The coordinates (n, q) of a list of shapes, or (q,) of one shape that is no list."""
+        is_stack = isinstance(shapes, np.ndarray) and shapes.ndim == 3
+        is_one = isinstance(shapes, str | Mapping | np.ndarray) or not isinstance(shapes, Iterable)
+        if is_one and not is_stack:
+            return self.coordinates(shapes)
+        rows = [self.coordinates(shape) for shape in shapes]
+        return np.reshape(rows, (len(rows), len(self.modes)))
 
     def inverse_transform(self, coordinates: Any) -> Array:
-        return self.mean + np.tensordot(coordinates, self.modes, axes=1)
+        """Nodes, a grid's field or a function's features, for coordinates (q,) or (n, q).
+
+        Coordinates left out at the end count as zero.
+        """
+        features = self._features_at(coordinates)
+        if features.ndim == 2:
+            return self.feature_map.presented(features)
+        return np.array([self.feature_map.presented(each) for each in features])
+
+    def shape(self, coordinates: Any) -> Geometry | None:
+        """The shape at coordinates (q,), to draw or write. None where the features tell none."""
+        return self.feature_map.shape(self._features_at(np.ravel(coordinates)))
+
+    def outward(self, shape: Any) -> Array:
+        """How far (q, nodes) a unit of each coordinate moves a shape's nodes outward."""
+        geometry = as_geometry(shape).relabelled(self.aliases)
+        return self.feature_map.outward(self.modes, self.mean, geometry)
+
+    def _features_at(self, coordinates: Any) -> Array:
+        given = np.asarray(coordinates)
+        if (
+            given.dtype.kind not in "iuf"
+            or given.ndim not in (1, 2)
+            or (given.shape[-1] > len(self.modes))
+        ):
+            raise EigenshapeError(
+                f"Coordinates are rows of up to {len(self.modes)} numbers, one for each mode, not "
+                f"an array of shape {given.shape}."
+            )
+        return np.asarray(self.mean + np.tensordot(given, self.modes[: given.shape[-1]], axes=1))
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        arrays = {f.name: getattr(self, f.name) for f in fields(self)[1:]}
+        """As NumPy's .npz, without pickle, and whole or not at all."""
+        values = {f.name: getattr(self, f.name) for f in fields(self)[1:]}
+        arrays = {name: v for name, v in values.items() if isinstance(v, np.ndarray)}
+        facts = {name: v for name, v in values.items() if name not in arrays}
+        arrays["facts"] = np.array(json.dumps({"map": self.feature_map.name, **facts}))
+        everything: dict[str, Any] = self.feature_map.to_arrays() | arrays
         partial = Path(f"{path}.{os.getpid()}.partial")
-        with partial.open("wb") as file:
-            np.savez(
-                file,
-                weights=self.feature_map.weights,
-                edges=self.feature_map.edges,
-                **self.feature_map.reference.to_arrays(),
-                **arrays,
-            )
-        partial.replace(path)
+        try:
+            with partial.open("wb") as file:
+                np.savez(file, **everything)
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], features: Any = None) -> Self:
-        with np.load(path) as arrays:
-            feature_map = Contour(arrays["weights"], arrays["edges"], Geometry.from_arrays(arrays))
-            return cls(feature_map, *(arrays[f.name] for f in fields(cls)[1:]))
+        """A basis that was fitted with a feature function needs it again as `features`."""
+        try:
+            with Path(path).open("rb") as file, np.load(file) as arrays:
+                facts = json.loads(str(arrays["facts"]))
+                name = facts.pop("map")
+                feature_map = (Custom if name == Custom.name else MAPS[name]).from_arrays(arrays)
+                facts |= {f.name: arrays[f.name] for f in fields(cls)[1:] if f.name not in facts}
+        except (OSError, ValueError, KeyError, EOFError, BadZipFile) as error:
+            raise EigenshapeError(f"Cannot read a basis from {path}: {error}") from error
+        if isinstance(feature_map, Custom) and callable(features):
+            feature_map = replace(feature_map, function=features)
+        return cls(feature_map, **facts)

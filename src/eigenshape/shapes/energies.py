@@ -1,6 +1,7 @@
 """How far, how steeply and how wavily a displacement moves the surface."""
 
 import numpy as np
+import scipy
 
 from eigenshape.arrays import Array, Indices
 
@@ -25,3 +26,15 @@ def chain(count: int, closed: bool) -> Indices:
     """The edges along a curve of `count` sites."""
     first = np.arange(count if closed else count - 1)
     return np.column_stack([first, (first + 1) % count])
+
+
+def smoothed(field: Array, edges: Indices, steps: int) -> Array:
+    """A field (sites, k) after `steps` rounds of averaging with its neighbours."""
+    count = len(field)
+    links = scipy.sparse.csr_array((np.ones(len(edges)), edges.T), (count, count))
+    links = links + links.T
+    degrees = np.maximum(links.sum(axis=1), 1)[:, None]
+    laplacian = scipy.sparse.csgraph.laplacian(links).tocsr()
+    for _ in range(steps):
+        field = field - laplacian @ field / (2 * degrees)
+    return field

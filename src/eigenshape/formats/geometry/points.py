@@ -19,6 +19,7 @@ from eigenshape.formats.table_writer import csv_text
 from eigenshape.geometry import CLOSING_GAP, Geometry, Part, checked_nodes
 
 _AXIS = re.compile(r"(?:(?:points?|coord\w*?|pos\w*?)[_:.]?)?([xyz])(?:/c|_\w+|-?coord\w*)?")
+_DECIMAL = re.compile(r"[+-]?\d*[.,]\d+(?![\d%])")
 _LABELS = ("label", "region", "layer", "material")
 _PARTS = ("part", "curve", "group", "loop", "ring", "element")
 _NEXT_ELEMENT = [999.0, 999.0]  # as in MSES
@@ -59,7 +60,11 @@ def _rows(grid: Grid, limit: int | None = None) -> list[Row]:
         stop = next((i for i, c in enumerate(cells) if i and c[:1] in ("#", "!")), len(cells))
         while stop and not cells[stop - 1]:
             stop -= 1
-        rows.append(Row(line, cells[:stop]))
+        # Points pasted in from elsewhere may be spaced, where the others have tabs.
+        if stop == 1 and any(_number(word) is not None for word in cells[0].split()):
+            rows.append(Row(line, cells[0].split()))
+        else:
+            rows.append(Row(line, cells[:stop]))
     return rows
 
 
@@ -119,6 +124,7 @@ def _blocks(rows: list[Row], columns: _Columns, path: Path) -> list[tuple[str, A
     blocks: list[tuple[str, list[list[float]]]] = []
     key: list[str] | None = None
     damaged: Row | None = None
+    last = Row(0, [])
     for row in rows:
         cells = row.cells + [""] * (max(columns.axes + columns.keys) + 1 - len(row.cells))
         values = [_number(cells[axis]) for axis in columns.axes]
@@ -129,24 +135,29 @@ def _blocks(rows: list[Row], columns: _Columns, path: Path) -> list[tuple[str, A
             if key != (key := [cells[column] for column in columns.keys]):
                 blocks.append(("" if columns.label is None else cells[columns.label], []))
             blocks[-1][1].append(point)
+            last = row
         elif any(cell.count(".") > 2 and not cell.strip(".") for cell in cells):
             continue  # NACA's reports print dots where there is no ordinate
-        elif key is not None and _is_damaged(row, values):
+        elif _is_damaged(row, point, bool(blocks), columns):
             damaged = damaged or row
         elif not columns.keys:
             key = None
     if not blocks:
         raise ShapeError(f"{path.name} has no rows of coordinates. Put one point on each line.")
+    if damaged and damaged.line == last.line + 1 and len(damaged.cells) <= len(last.cells):
+        raise _damage(damaged, path)
     return [(label, np.array(points)) for label, points in blocks]
 
 
-def _is_damaged(row: Row, values: list[float | None]) -> bool:
-    """Whether a row that is no point was meant to be one, unlike a comment or a part's title."""
-    if not row.cells or row.cells[0].startswith(("#", "!", "%", "//")):
+def _is_damaged(row: Row, numbers: list[float], has_begun: bool, columns: _Columns) -> bool:
+    """Whether a row that is no point was meant to be one, unlike a comment or a title."""
+    cells = [cell for cell in row.cells if cell]
+    if not cells or cells[0].startswith(("#", "!", "%", "//")):
         return False
-    return values[0] is not None or (
-        any(value is not None and value % 1 for value in values) and len(row.cells[0]) < 30
-    )
+    if not has_begun:
+        fits = len(row.cells) == (columns.width or len(row.cells))
+        return fits and bool(numbers) and bool(_DECIMAL.match(cells[0]))
+    return _number(cells[0]) is not None or any(map(_DECIMAL.match, cells[: len(columns.axes)]))
 
 
 def _damage(row: Row, path: Path) -> ShapeError:

@@ -2,57 +2,108 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from functools import cached_property
+from typing import Self
 
 import numpy as np
+import scipy
 
 from eigenshape.arrays import Array, Indices
+from eigenshape.geometry import Geometry, MalformedShape, Part
 from eigenshape.shapes.energies import chain
 from eigenshape.shapes.features.base import FeatureMap
-from eigenshape.shapes.geometry import Geometry, MalformedShape, Part, as_geometry
+from eigenshape.shapes.features.probes import Probes
+from eigenshape.shapes.skin import Skin
+from eigenshape.shapes.surfaces import area_vectors, sides
 
 
 @dataclass(frozen=True, eq=False)
 class Contour(FeatureMap):
-    """Each node counts for the length or area around it, so that density chooses no mode."""
+    """Each node counts for the length or area around it, so that density chooses no mode.
+
+    Unless the user asked for this map (`strict`), a stray shape with other nodes is no error: the
+    reference's nodes are moved onto it.
+    """
 
     name = "contour"
-    reference: Geometry
+    strict: bool
 
     @classmethod
-    def fit(cls, shapes: Sequence[Geometry]) -> Self:
+    def fit(cls, shapes: Sequence[Geometry], strict: bool) -> Self:
         reference = shapes[0]
         for shape in shapes:
-            _check_sizes(shape, reference)
+            if not same_nodes(shape, reference):
+                raise _changed(shape, reference)
         starts = np.cumsum([0, *reference.sizes[:-1]])
         edges = [_edges(p) + start for p, start in zip(reference.parts, starts, strict=True)]
         weights = sum(np.concatenate([_shares(p) for p in shape.parts]) for shape in shapes)
         weights = np.maximum(weights, 1e-9 * np.max(weights) or 1.0)
-        return cls(weights / weights.sum(), np.concatenate(edges), reference)
+        return cls(weights / np.sum(weights), np.concatenate(edges), reference, strict)
 
-    def __call__(self, shape: Any) -> Array:
-        geometry = as_geometry(shape)
-        _check_sizes(geometry, self.reference)
-        return geometry.nodes
+    def __call__(self, shape: Geometry) -> Array:
+        bare = len(shape.parts) == 1 and not shape.is_mesh  # as `inverse_transform` gives them
+        if (bare and shape.nodes.shape == self.reference.nodes.shape) or (
+            same_nodes(shape, self.reference)
+        ):
+            return shape.nodes
+        if self.strict:
+            raise _changed(shape, self.reference)
+        return self.reference.nodes + self._probes.motion(self._probes(shape), self.reference)
+
+    @cached_property
+    def _probes(self) -> Probes:
+        return Probes.fit(self.reference, [])
+
+    def shape(self, features: Array) -> Geometry:
+        return self.reference.moved(features)
+
+    def presented(self, features: Array) -> Array:
+        return features
+
+    def outward(self, modes: Array, mean: Array, shape: Geometry) -> Array:
+        if not same_nodes(shape, self.reference):
+            modes = modes[:, scipy.spatial.cKDTree(mean).query(shape.nodes)[1]]
+        return np.asarray(np.einsum("qij,ij->qi", modes, Skin.of(shape).node_normals()))
 
 
-def _check_sizes(shape: Geometry, reference: Geometry) -> None:
-    if shape.sizes != reference.sizes or shape.dimension != reference.dimension:
-        sizes = [[part.nodes.shape for part in each.parts] for each in (reference, shape)]
-        raise MalformedShape(
-            f"The contour map needs the same nodes in every design, but their size changed from "
-            f"{sizes[0]!s:.80} to {sizes[1]!s:.80}. Return matching nodes, or leave `features` unset."
-        )
+def same_nodes(shape: Geometry, reference: Geometry) -> bool:
+    """Whether the two have the same parts, counts of nodes and faces."""
+    return all(
+        one.nodes.shape == other.nodes.shape
+        and one.label == other.label
+        and (one.faces is other.faces or np.array_equal(one.faces, other.faces))  # type: ignore[arg-type]
+        for one, other in zip(shape.parts, reference.parts, strict=False)
+    ) and len(shape.parts) == len(reference.parts)
+
+
+def _changed(shape: Geometry, reference: Geometry) -> MalformedShape:
+    before, now = (str([p.nodes.shape for p in each.parts])[:80] for each in (reference, shape))
+    change = f"size changed from {before} to {now}" if before != now else "faces or labels changed"
+    return MalformedShape(
+        f"The contour map needs the same nodes in every design, but their {change}. Return "
+        "matching nodes, or leave `features` unset."
+    )
+
+
+def _steps(part: Part) -> Array:
+    return np.asarray(np.linalg.norm(np.diff(part.nodes, axis=0, append=part.nodes[:1]), axis=1))
 
 
 def _edges(part: Part) -> Indices:
+    if part.faces is not None:
+        pairs = np.sort(sides(part.faces), axis=1)
+        keys = np.unique(pairs[:, 0] * len(part.nodes) + pairs[:, 1])
+        return np.column_stack(np.divmod(keys, len(part.nodes)))
     # A last node that repeats the first is left out of the chain.
-    steps = np.linalg.norm(np.diff(part.nodes, axis=0, append=part.nodes[:1]), axis=1)
+    steps = _steps(part)
     repeats = part.closed and steps[-1] <= 1e-9 * steps.max()
     return chain(len(part.nodes) - int(repeats), part.closed)
 
 
 def _shares(part: Part) -> Array:
-    steps = np.linalg.norm(np.diff(part.nodes, axis=0, append=part.nodes[:1]), axis=1)
+    if part.faces is not None:
+        areas = np.linalg.norm(area_vectors(part.nodes, part.faces), axis=1)
+        return np.bincount(part.faces.ravel(), np.repeat(areas, 3), len(part.nodes)) / 3
+    steps = _steps(part)
     steps[-1] *= part.closed
-    return np.asarray(steps + np.roll(steps, 1)) / 2
+    return (steps + np.roll(steps, 1)) / 2

@@ -1,0 +1,57 @@
+"""Whether a node is the same point of the shape in every design. Equal counts do not prove it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from eigenshape.arrays import Array
+from eigenshape.geometry import Geometry
+from eigenshape.shapes.dependence import Regression
+from eigenshape.shapes.features.contour import same_nodes
+from eigenshape.shapes.skin import Skin, unit
+
+CELLS = 500
+"""How many segments or faces are looked at."""
+
+
+def corresponds(points: Array, shapes: Sequence[Geometry], nudged: Geometry | None) -> bool:
+    """`nudged` is the first design built again with the slightest change, if it can be."""
+    first = shapes[0]
+    if not all(same_nodes(shape, first) for shape in [*shapes, nudged or first]):
+        return False
+    if nudged and np.abs(nudged.nodes - first.nodes).max() > 1e-4 * first.extent:
+        return False
+    cells = Skin.of(first).cells
+    if first.is_mesh and len(first.nodes) >= cells.size > 3:
+        return False  # loose triangles, which may come in any order
+    cells = cells[:: -(-len(cells) // CELLS)]
+    corners = np.array([shape.nodes[cells] for shape in shapes])
+    regression = Regression(points)
+    if regression.is_possible:
+        left = regression.residuals(corners.reshape(len(shapes), -1)).reshape(corners.shape)
+    else:
+        left = corners - corners.mean(axis=0)
+        left -= left.mean(axis=(1, 2), keepdims=True)
+    steps = corners[:, :, 1] - corners[:, :, 0]
+    if np.mean(left**2) > 0.1 * corners.var(axis=0).mean() and _turns_about(steps):
+        return False
+    return bool(nudged or first.is_mesh or not _slides(steps, left))
+
+
+def _turns_about(steps: Array) -> bool:
+    """As when an outline starts at another node, or runs the other way."""
+    directions = unit(steps)
+    agreement = np.einsum("nci,ci->nc", directions, unit(np.median(directions, axis=0)))
+    real = np.linalg.norm(steps, axis=2) > 0
+    return bool(np.any(((agreement < 0.3) & real).mean(axis=1) > 0.3))
+
+
+def _slides(steps: Array, left: Array) -> bool:
+    """Whether what the parameters leave unexplained is mostly a shift along the curve."""
+    lengths = np.linalg.norm(steps, axis=2).mean(axis=0) + 1e-300
+    for shift in (left[:, :, 0], left[:, :, 1] - left[:, :, 0]):
+        along = np.mean(np.einsum("nci,nci->nc", shift, unit(steps)) ** 2, axis=0)
+        across = np.mean(np.sum(shift**2, axis=2), axis=0) - along
+        if np.median(np.sqrt(along) / lengths) > 0.05 and np.mean(along > 4 * across) > 0.5:
+            return True
+    return False
