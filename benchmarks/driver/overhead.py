@@ -22,6 +22,9 @@ def outline(params):
     return CIRCLE * (1 + WAVES @ list(params.values()))[:, None]
 
 
+PROBLEM = es.Problem({f"x{i}": (-0.02, 0.02) for i in range(22)}, shape=outline, minimize="y")
+
+
 def solve(params):
     return {"y": sum(params.values())}
 
@@ -38,15 +41,14 @@ def timed(action, repeats=1):
 
 
 def measure(folder, trials):
-    problem = es.Problem({f"x{i}": (-0.02, 0.02) for i in range(22)}, shape=outline, minimize="y")
-    study = es.Study(folder, problem)
+    study = es.Study(folder, PROBLEM)
     study.method = SimpleNamespace(propose=draw)
     study.run(solve, trials, progress=False)
     print(f"{trials} trials")
     print("  a step:", timed(lambda: study.run(solve, trials + STEPS, progress=False), STEPS))
     watching = timed(lambda: study.run(solve, trials + 2 * STEPS, target=-1, progress=False), STEPS)
     print("  a step that watches the best, for progress or a target:", watching)
-    print("  reopening:", timed(lambda: es.Study(folder, problem)))
+    print("  reopening:", timed(lambda: es.Study(folder, PROBLEM)))
 
 
 if __name__ == "__main__":

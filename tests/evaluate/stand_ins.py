@@ -13,9 +13,9 @@ import eigenshape as es
 ANSWER = """echo '{"y": {x}}' > outputs.json"""
 
 # One child in the background, and one daemon with its own session, no environment and no parent.
-STUBBORN_FAMILY = """
+FAMILY = """
 sleep 600 & echo $! >> "$HOME_FOLDER/pids"
-(setsid env -i sh -c 'trap "" TERM; echo $$ >> "$0"; exec sleep 600' "$HOME_FOLDER/pids" &)
+(setsid env -i sh -c 'echo $$ >> "$0"; exec sleep 600' "$HOME_FOLDER/pids" &)
 echo $$ >> "$HOME_FOLDER/pids"
 wait
 """
@@ -72,15 +72,14 @@ def driver_process(home, backend, lines, **options):
 def _drive(home, where, lines, options):
     import signal
 
-    import scipy.optimize
-    import scipy.stats  # noqa: F401
+    import scipy.optimize  # noqa: F401
 
     signal.signal(signal.SIGINT, signal.default_int_handler)  # A background shell ignores it.
     named = {None: None, "slurm": es.Slurm(), "ThreadPoolExecutor": ThreadPoolExecutor(4)}
     backend = named[where] if where in named else es.Dask(where)
     if isinstance(backend, es.Dask):
         import distributed  # noqa: F401
-    solver = shell(home, *lines)
+    solver, _ = shell(home, *lines), es.Study
     print("ready", flush=True)
     try:
         open_study(home).run(solver, backend=backend, **options)

@@ -10,8 +10,8 @@ import pytest
 from evaluate.clusters import wait_until
 from evaluate.stand_ins import (
     ANSWER,
+    FAMILY,
     GATE,
-    STUBBORN_FAMILY,
     alive,
     driver_process,
     noted,
@@ -52,8 +52,13 @@ def test_a_design_fails_once_and_a_machine_failure_is_retried(study, home, backe
 
 
 def test_a_timeout_ends_the_whole_family(study, home, backend):
-    study.run(shell(home, STUBBORN_FAMILY), budget=1, backend=backend, timeout=2)
+    study.run(shell(home, FAMILY), budget=1, backend=backend, timeout=2)
     assert "timed out after 2 s" in study.trials[0].reason
+    assert noted(home, "pids") and not alive(noted(home, "pids"))
+
+
+def test_a_solver_that_ignores_the_request_to_end_is_killed(study, home):
+    study.run(shell(home, 'trap "" TERM', FAMILY), budget=1, timeout=2)
     assert noted(home, "pids") and not alive(noted(home, "pids"))
 
 
@@ -85,7 +90,7 @@ def test_tell_and_cancel_beside_a_driver_end_their_solvers(study, home, backend)
         other.cancel(0)
         other.tell(1, {"y": -1.0})
 
-    solver = shell(home, f"if [ {{trial}} -lt 2 ]; then {STUBBORN_FAMILY} fi", ANSWER)
+    solver = shell(home, f"if [ {{trial}} -lt 2 ]; then {FAMILY} fi", ANSWER)
     with ThreadPoolExecutor() as beside:
         interference = beside.submit(interfere)
         study.run(solver, budget=2, workers=2, backend=backend, timeout=150)
@@ -108,7 +113,7 @@ def test_the_solver_of_a_killed_supervisor_is_ended_before_the_retry(study, home
 
 
 def test_cancel_ends_a_solver_while_no_driver_runs(study, home):
-    with driver_process(home, None, [STUBBORN_FAMILY], budget=1):
+    with driver_process(home, None, [FAMILY], budget=1):
         wait_until(lambda: len(noted(home, "pids")) == 3)
     assert len(alive(noted(home, "pids"))) == 3
     study.cancel(0)
@@ -116,7 +121,7 @@ def test_cancel_ends_a_solver_while_no_driver_runs(study, home):
 
 
 def test_ctrl_c_ends_local_solvers_and_keeps_what_is_finished(study, home):
-    lines = [f"if [ {{trial}} -gt 1 ]; then {STUBBORN_FAMILY} fi", ANSWER]
+    lines = [f"if [ {{trial}} -gt 1 ]; then {FAMILY} fi", ANSWER]
     with driver_process(home, None, lines, budget=3) as driver:
         wait_until(lambda: len(noted(home, "pids")) == 3)
         driver.send_signal(signal.SIGINT)
@@ -130,8 +135,8 @@ def test_ctrl_c_ends_local_solvers_and_keeps_what_is_finished(study, home):
 
 def test_time_in_an_executors_queue_does_not_count(study, home):
     with ThreadPoolExecutor(1) as executor:
-        executor.submit(threading.Event().wait, 6)
-        study.run(shell(home, ANSWER), budget=1, backend=executor, timeout=5)
+        executor.submit(threading.Event().wait, 3)
+        study.run(shell(home, ANSWER), budget=1, backend=executor, timeout=2)
     assert states(study) == ["done"]
 
 

@@ -175,7 +175,8 @@ def test_the_geometry_is_written_for_the_solver(home):
 
 def test_a_shape_command_serves_the_problem_and_the_solver(home):
     cad = es.ShapeCommand(["sh", "-c", f"{TRIANGLE}; echo exact > shape.step"], "shape.csv")
-    study = es.Study(home / "study", es.Problem({"x": (1, 2)}, shape=cad, minimize="y"))
+    problem = es.Problem({"x": (1, 2)}, shape=cad, minimize="y", builds=es.Builds(samples=10))
+    study = es.Study(home / "study", problem)
     trial = only_trial(study, shell(home, "cat shape.step || exit 1", ANSWER, shape=cad))
     assert trial.state == "done"
     assert len(study.basis.variances) >= 1
@@ -209,7 +210,7 @@ def test_a_failed_build_never_gives_an_earlier_shape(home, line, reason):
 
 def test_a_shape_build_that_hangs_is_ended(home):
     hang = '(setsid sleep 600 & echo $! > "$0"); sleep 600'
-    cad = es.ShapeCommand(["sh", "-c", hang, home / "pids"], "shape.csv", timeout=3)
+    cad = es.ShapeCommand(["sh", "-c", hang, home / "pids"], "shape.csv", timeout=2)
     with pytest.raises(ShapeError, match="timed out"):
         cad({"x": 1})
     assert not alive(noted(home, "pids"))

@@ -1,5 +1,6 @@
 """Kills at random moments, and a full disk. FULL_FAULTS=1 gives 50 kills on each back end."""
 
+import itertools
 import os
 import random
 import subprocess
@@ -15,8 +16,8 @@ import pytest
 from evaluate.clusters import unavailable, wait_until
 from evaluate.stand_ins import (
     ANSWER,
+    FAMILY,
     GATE,
-    STUBBORN_FAMILY,
     alive,
     driver_process,
     noted,
@@ -26,30 +27,39 @@ from evaluate.stand_ins import (
 )
 
 import eigenshape as es
+from eigenshape.evaluate.attempt import Attempt
+from eigenshape.evaluate.backends import Local
+from eigenshape.store import Writer
 
-KILLS = 50 if os.environ.get("FULL_FAULTS") else 3
-HANGS, VICTIM = 1, 2
+FULL = bool(os.environ.get("FULL_FAULTS"))
+KILLS = 50 if FULL else 3
+HANGS, VICTIM = 0, 2
+ENV = os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])}
 
 SOLVER = [
     'exec 9> "$HOME_FOLDER/lock{trial}"; flock -n 9 || echo {trial} >> "$HOME_FOLDER/overlapped"',
-    f"if [ {{trial}} = {HANGS} ]; then {STUBBORN_FAMILY} fi",
+    f"if [ {{trial}} = {HANGS} ]; then {FAMILY} fi",
     f'if [ {{trial}} = {VICTIM} ]; then echo $SLURM_JOB_ID > "$HOME_FOLDER/job"; {GATE}; fi',
     "sleep 0.$(({trial} % 4))",
     ANSWER,
 ]
 
 
+@pytest.mark.parametrize("backend", ["local", "dask", "slurm", *["threads"] * FULL], indirect=True)
 def test_no_run_is_lost_or_repeated_whenever_the_driver_is_killed(home, backend):
     moments = random.Random(0)
-    options = {"workers": 4, "timeout": 15}
+    options = {"workers": 4, "timeout": 600}
+    # A run keeps the timeout that it was launched with, though its driver is long dead.
+    with driver_process(home, backend, SOLVER, budget=1, timeout=2):
+        wait_until(lambda: noted(home, "pids"))
     repeated = None
     for kill in range(KILLS):
         with driver_process(home, backend, SOLVER, budget=10_000, **options) as driver:
-            if kill == 1:
+            if kill == 0:
                 wait_until(lambda: (home / "job").exists())
                 repeated = _strike(home, backend)
                 (home / "gate").touch()
-            time.sleep(moments.uniform(0, 1.5) if kill else 0.02)
+            time.sleep(moments.uniform(0, 1))
             assert driver.poll() is None
         study = open_study(home)
     study.run(shell(home, *SOLVER), budget=study.spent + 1, backend=backend, **options)
@@ -77,15 +87,48 @@ def _strike(home, backend):
     return []
 
 
+def test_the_driver_may_die_between_any_two_of_its_writes(tmp_path):
+    subprocess.run([sys.executable, __file__, "_die_at_every_step", tmp_path], env=ENV, check=True)
+
+
+def _die_at_every_step(parent, _):
+    """Random moments seldom fall into the short gaps, so here each gap has its turn."""
+
+    def fatal(function):
+        def wrapped(*arguments):
+            next(lives) or os._exit(0)
+            returned = function(*arguments)
+            next(lives) or os._exit(0)
+            return returned
+
+        return wrapped
+
+    open_study(parent).ask()  # Loads everything, before the forks.
+    for step in itertools.count():
+        (home := parent / str(step)).mkdir()
+        study, solver = open_study(home), shell(home, ANSWER)
+        if not (child := os.fork()):
+            lives = iter(range(step, -1, -1))
+            Attempt.write_order, Attempt.close = fatal(Attempt.write_order), fatal(Attempt.close)
+            Local.submit, Writer.put = fatal(Local.submit), fatal(Writer.put)
+            study.run(solver, budget=1)
+            os._exit(1)
+        survived = os.waitpid(child, 0)[1]
+        study.run(solver, budget=1)
+        assert states(study) == ["done"] and noted(home, "started") == [0]
+        if survived:
+            break
+    assert step == 10
+
+
 @pytest.mark.parametrize("scenario", ["_command_on_full_disk", "_function_on_full_disk"])
 def test_a_full_disk_loses_no_result_and_blames_no_design(tmp_path, scenario):
     mount = ["unshare", "--mount", "sh", "-c", 'mount -t tmpfs -o size=4m none "$0" && "$@"']
     (disk := tmp_path / "disk").mkdir()
     if sys.platform != "linux" or subprocess.call([*mount, disk, "true"]):
         unavailable("needs root, to mount a small disk")
-    env = os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])}
     subprocess.run(
-        [*mount, disk, sys.executable, __file__, scenario, tmp_path], env=env, check=True
+        [*mount, disk, sys.executable, __file__, scenario, tmp_path], env=ENV, check=True
     )
 
 

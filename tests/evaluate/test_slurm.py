@@ -30,13 +30,13 @@ def test_a_queued_job_is_awaited_after_ctrl_c_and_its_wait_is_not_timed(study, h
 
     partition("DOWN")
     try:
-        with driver_process(home, slurm, [ANSWER], budget=1, timeout=5) as driver:
+        with driver_process(home, slurm, [ANSWER], budget=1, timeout=2) as driver:
             job = job_of(study, 0)
             driver.send_signal(signal.SIGINT)
             assert driver.wait() == 130
         beside(
-            lambda: (time.sleep(6), partition("UP")),
-            lambda: study.run(shell(home, ANSWER), budget=1, backend=slurm, timeout=5),
+            lambda: (time.sleep(3), partition("UP")),
+            lambda: study.run(shell(home, ANSWER), budget=1, backend=slurm, timeout=2),
         )
     finally:
         partition("UP")
