@@ -7,9 +7,10 @@ import typer
 
 from eigenshape.cli.arguments import DEFAULT_FILE, FileArgument
 from eigenshape.cli.intake import resumed
-from eigenshape.cli.output import count, heading, json_text, note, show_table
+from eigenshape.cli.output import json_text, note, show_table
 from eigenshape.errors import EigenshapeError, SearchExhausted
 from eigenshape.formats.table_writer import check_writable
+from eigenshape.report.records import count, heading
 from eigenshape.report.study import Study
 from eigenshape.studyfile import StudyFile
 from eigenshape.trial import Trial

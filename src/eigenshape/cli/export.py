@@ -1,13 +1,14 @@
 """`eigenshape export`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from eigenshape.cli.arguments import DEFAULT_FILE, StudyArgument
-from eigenshape.cli.output import count, described, heading, json_text, note, show_table
+from eigenshape.cli.output import json_text, note, show_table
 from eigenshape.errors import EigenshapeError
+from eigenshape.report.records import count, described, flat_table
 from eigenshape.report.study import Study
 from eigenshape.studyfile import StudyFile, study_file
 
@@ -25,11 +26,11 @@ def export(
     study = file.open() if file else Study.open(path)
     if out and file:
         refuse_design_table(out, file)
-    trials = [described(study, trial) for trial in (study.front if front else study.trials)]
+    trials = study.front if front else study.trials
     if out and out.suffix.lower() == ".json":
-        out.write_text(json_text(trials) + "\n", encoding="utf-8")
+        out.write_text(json_text([described(study, t) for t in trials]) + "\n", encoding="utf-8")
     else:
-        show_table(out, *_table(study, trials))
+        show_table(out, *flat_table(study, trials))
     if out:
         note(f"Wrote {count(len(trials), 'trial')} to {out}.")
 
@@ -38,22 +39,3 @@ def refuse_design_table(out: Path, file: StudyFile) -> None:
     shape = file.settings.shape
     if shape and shape.table and out.resolve() == (file.base / shape.table).resolve():
         raise EigenshapeError(f"{out} holds the parameters of your shapes. Choose another name.")
-
-
-def _table(study: Study, trials: list[dict[str, Any]]) -> tuple[list[str], list[dict[str, Any]]]:
-    first = {heading(key, study): key for key in ("id", "state")}
-    last = {heading(key, study): key for key in ("feasible", "excluded", "reason")}
-    reserved = {*first, *last, *study.goals.known, *study.space.names}
-    columns = dict.fromkeys([*first, *study.space.names, *study.goals.outputs])
-    records = []
-    for trial in trials:
-        known = trial["params"] | trial["measures"]
-        outputs = {
-            f"output_{name}" if name in reserved else name: value
-            for name, value in trial["outputs"].items()
-            if name not in known or known[name] != value
-        }
-        record = outputs | trial["objectives"] | known
-        columns |= dict.fromkeys(record)
-        records.append(record | {column: trial[key] for column, key in (first | last).items()})
-    return [*columns, *last], records

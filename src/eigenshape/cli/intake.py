@@ -8,10 +8,11 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 import scipy
 
-from eigenshape.cli.output import count, note
+from eigenshape.cli.output import note
 from eigenshape.errors import EigenshapeError
 from eigenshape.formats.runs import Run, RunTable, open_table
 from eigenshape.formats.text import listing
+from eigenshape.report.records import count
 from eigenshape.report.study import Study
 from eigenshape.space import Space
 from eigenshape.study import results

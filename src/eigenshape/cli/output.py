@@ -9,17 +9,10 @@ from typing import Any
 import typer
 
 from eigenshape.formats.table_writer import Records, csv_text, write_table
-from eigenshape.report.study import Study
-from eigenshape.study.results import is_usable
-from eigenshape.trial import Trial
 
 
 def note(remark: str) -> None:
     typer.echo(remark, err=True)
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def json_text(value: Any) -> str:
@@ -41,28 +34,3 @@ def show_table(path: Path | None, columns: Sequence[str], records: Records) -> N
         typer.echo(csv_text(columns, records), nl=False)
     else:
         write_table(path, columns, records)
-
-
-def heading(name: str, study: Study) -> str:
-    """The heading of a bookkeeping column, which gives way to a parameter or output of its name."""
-    taken = (*study.space.names, *study.goals.known, *study.goals.names)
-    return f"trial_{name}" if name in map(str.casefold, taken) else name
-
-
-def described(study: Study, trial: Trial) -> dict[str, Any]:
-    """A trial as `--json` gives it."""
-    usable = trial.state == "done" and is_usable(trial, study.goals)
-    texts = [objective.text for objective in study.goals.objectives]
-    return {
-        "id": trial.id,
-        "state": trial.state,
-        "params": trial.params,
-        "outputs": trial.outputs,
-        "measures": trial.measures,
-        "objectives": dict(zip(texts, study.objective_values(trial), strict=True))
-        if usable
-        else {},
-        "feasible": usable and study.is_feasible(trial),
-        "excluded": trial.excluded,
-        "reason": trial.reason,
-    }

@@ -11,9 +11,10 @@ from eigenshape.arrays import Array
 from eigenshape.cli.arguments import DEFAULT_FILE, FileArgument
 from eigenshape.cli.export import refuse_design_table
 from eigenshape.cli.intake import resumed
-from eigenshape.cli.output import heading, show_table
+from eigenshape.cli.output import show_table
 from eigenshape.errors import EigenshapeError, ShapeError
 from eigenshape.goals import as_entries
+from eigenshape.report.records import heading
 from eigenshape.report.study import Study
 from eigenshape.search.outcome import Outcomes
 from eigenshape.studyfile import StudyFile

@@ -2,16 +2,17 @@
 
 import re
 import textwrap
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping
 from typing import Annotated, Any, get_args
 
 import typer
 
 from eigenshape.cli.arguments import DEFAULT_FILE, StudyArgument
-from eigenshape.cli.output import count, described, json_text
+from eigenshape.cli.output import json_text
 from eigenshape.evaluate.lock import is_driven
 from eigenshape.formats.text import listing
+from eigenshape.report.records import count, described, failure_kinds
 from eigenshape.report.study import Study
 from eigenshape.search.outcome import Outcomes
 from eigenshape.studyfile import study_file
@@ -109,15 +110,11 @@ def status_text(facts: Mapping[str, Any]) -> str:
 
 
 def _failures(failures: list[dict[str, Any]]) -> list[str]:
-    """A line for each kind of failure. Reasons that differ only in numbers are of one kind."""
-    kinds = defaultdict(list)
-    for failure in failures:
-        kinds[re.sub(r"[-+]?\d[\d.e+-]*", "", failure["reason"] or "")[:100]].append(failure)
-    commonest = sorted(kinds.values(), key=len, reverse=True)
-    return [
-        f"Failed    {listing([failure['id'] for failure in kind])}: {kind[-1]['reason']!s:.300}"
-        for kind in commonest[:MOST_FAILURES]
-    ] + ["Failed    others too: `eigenshape export` lists them"] * (len(kinds) > MOST_FAILURES)
+    kinds = failure_kinds((failure["id"], failure["reason"]) for failure in failures)
+    lines = [f"Failed    {listing(ids)}: {reason:.300}" for ids, reason in kinds[:MOST_FAILURES]]
+    if len(kinds) > MOST_FAILURES:
+        lines.append("Failed    others too: `eigenshape export` lists them")
+    return lines
 
 
 def _headline(trial: Mapping[str, Any]) -> str:

@@ -8,12 +8,13 @@ import typer
 
 from eigenshape.cli.arguments import SheetOption, StudyArgument, assignments
 from eigenshape.cli.intake import ROUND_OFF, Intake, agrees, gap
-from eigenshape.cli.output import heading, note
+from eigenshape.cli.output import note
 from eigenshape.errors import EigenshapeError
 from eigenshape.formats.numbers import is_ambiguous, parse_number
 from eigenshape.formats.results import read_json
 from eigenshape.formats.runs import Run, RunTable, open_table, parameter_value
 from eigenshape.formats.text import listing
+from eigenshape.report.records import heading
 from eigenshape.report.study import Study
 from eigenshape.studyfile import StudyFile, study_file
 from eigenshape.trial import Params, Trial

@@ -35,7 +35,7 @@ def parameters_text(
         if isinstance(value, float):
             text = f"{value:.15e}" if float(f"{value:.15e}") == value else f"{value:.16e}"
         elif isinstance(value, str):
-            text = f'"{value}"' if aprepro else value
+            text = " " * 21 + f'"{value}"' if aprepro else value
         else:
             text = str(int(value))
         return " " * 20 + (f"{{ {tag:<15} = {text:>22} }}" if aprepro else f"{text:>23} {tag}")

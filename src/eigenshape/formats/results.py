@@ -47,9 +47,14 @@ def finite(text: str, name: str, file: str) -> float:
 def read_json(path: Path) -> Outputs:
     """Named values from a JSON object. A NaN is kept: it matters only if a formula needs it."""
     try:
-        return plain_outputs(json.loads(read_bytes(path)))
+        outputs = plain_outputs(json.loads(read_bytes(path)))
     except (ValueError, RecursionError) as error:
         raise EigenshapeError(f"{path.name} is cut short or is not JSON: {error}.") from None
+    for name, value in outputs.items():
+        # Shell scripts tend to put numbers in quotes.
+        if isinstance(value, str) and "," not in value and parse_number(value) is not None:
+            outputs[name] = parse_number(value)
+    return outputs
 
 
 @dataclass(frozen=True)

@@ -46,7 +46,7 @@ class Table:
             if not any(self.headings):
                 raise EigenshapeError(
                     f"{self.name} has no header. Add a line that names its columns, "
-                    f"such as {', '.join(names[:5])}."
+                    f"such as {', '.join(names[:5])}, or give them to `import` with --header."
                 )
             others = [h for c, h in enumerate(self.headings) if h and c not in found.values()]
             raise EigenshapeError(

@@ -26,6 +26,7 @@ def _expect(description: str) -> WrapValidator:
 _LISTED = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
 
 Whole = Annotated[int, _expect("a whole number")]
+Count = Annotated[int, Field(ge=1), _expect("a whole number from 1 up")]
 Number = Annotated[int | float, _expect("a number")]
 Flag = Annotated[bool, _expect("true or false")]
 Text = Annotated[str, _expect("text in quotes")]
@@ -138,7 +139,7 @@ class Shape(_Program):
     interchangeable: Annotated[list[Any], _expect("a list")] | None = None
     samples: Whole | None = None
     slow: Flag | None = None
-    workers: Whole | None = None
+    workers: Count | None = None
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -183,7 +184,7 @@ class Solver(_Program):
 
 
 class Run(_Section):
-    workers: Whole = 1
+    workers: Count = 1
     retries: Whole | None = None
     target: Number | None = None
     time_limit: Duration | None = None
@@ -198,7 +199,7 @@ class Run(_Section):
 
 
 class Settings(_Section):
-    budget: Whole = 100
+    budget: Count = 100
     seed: Whole | None = None
     method: Annotated[str | dict[str, Any], _expect('a name such as "auto"')] = "auto"
     minimize: Texts = []
@@ -243,7 +244,7 @@ def read_settings(path: Path) -> Settings:
     except ValidationError as error:
         first = error.errors()[0]
         key = ".".join(part for part in first["loc"] if isinstance(part, str))
-        cause = first.get("ctx", {}).get("error") or f"needs to be a section, [{key}]."
+        cause = first.get("ctx", {}).get("error") or f"is missing, or is not a section, [{key}]."
         raise EigenshapeError(f"{f'In {path.name}, {key}' if key else path.name} {cause}") from None
 
 

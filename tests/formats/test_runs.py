@@ -1,0 +1,154 @@
+import openpyxl
+import pandas as pd
+import pytest
+
+import eigenshape as es
+from eigenshape.formats import runs
+from eigenshape.formats.runs import RunTable, open_table
+from eigenshape.formats.table_writer import write_table
+from eigenshape.goals import Goals
+from eigenshape.space import Space
+
+SPACE = Space({"web": (1, 9), "span": (10, 2000)})
+GOALS = Goals("mass", constraints="stress <= 200", known=SPACE.names)
+CLEAN = "web,span,mass,stress\n2.5,1030.5,1.25,180\n3,40,0.5,-2.5e2\n4,50,,\n"
+RIGHT = [
+    ({"web": 2.5, "span": 1030.5}, "done", [1.25, 180]),
+    ({"web": 3, "span": 40}, "done", [0.5, -250]),
+    ({"web": 4, "span": 50}, "not run", [None, None]),
+]
+
+
+def read(path, space=SPACE, goals=GOALS, **options):
+    table = open_table(path, [*space.names, *goals.outputs], **options)
+    return list(RunTable(table, space, goals))
+
+
+def digest(path, **options):
+    found = read(path, **options)
+    return [(r.params, r.verdict, [r.outputs.get(name) for name in GOALS.outputs]) for r in found]
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(text, encoding="utf-8"):
+        (tmp_path / "runs.csv").write_bytes(text.encode(encoding))
+        return tmp_path / "runs.csv"
+
+    return save
+
+
+FORMS = {
+    "clean": CLEAN,
+    "windows": CLEAN.replace("\n", "\r\n"),
+    "old mac": CLEAN.replace("\n", "\r"),
+    "tabs": CLEAN.replace(",", "\t"),
+    "empty rows": CLEAN.replace("\n", "\n,,,\n\n"),
+    "title and note": f"Web study, 2nd try\n\n{CLEAN}\nChecked on Monday\n",
+    "total": f"name,{CLEAN.replace(chr(10), chr(10) + 'a,', 3)}Total,9.5,1120.5,1.75,-70\n",
+    "units row": CLEAN.replace("stress\n", "stress\nmm,mm,kg,MPa\n"),
+    "french": "Étude;;;\nWeb [mm];SPAN (mm);Mass;Stress\n2,5;1 030,5;1,25;180\n"
+    "3;40;0,5;-250\n4;50;;",
+    "quoted": 'web,span,mass,stress\n"2,5","1.030,5","1,25",180\n3,40,"0,5",-250\n4,50,n/a,-',
+    "reordered": "stress,span,web,mass\n180,1030.5,2.5,1.25\n-250,40,3,.5\n,50,4,\n",
+    "workbench": "# \n# ,P2 - web [mm],P1 - span [mm],P7 - mass [kg],P9 - stress [MPa]\n"
+    "Name,P2,P1,P7,P9\nDP 0,2.5,1030.5,1.25,180\nDP 1,3,40,0.5,-250\nDP 2,4,50,,\n",
+    "solidworks": CLEAN.replace("web,span", "web@Sketch1,span@Boss-Extrude1"),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_gives_the_same_runs(saved, form):
+    assert digest(saved(FORMS[form])) == RIGHT
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_every_encoding_gives_the_same_runs(saved, encoding):
+    assert digest(saved(FORMS["french"], encoding)) == RIGHT
+
+
+def test_a_workbook_with_a_cover_sheet(saved, tmp_path):
+    with pd.ExcelWriter(tmp_path / "runs.xlsx") as book:
+        pd.DataFrame({"Project": ["web"]}).to_excel(book, sheet_name="Cover")
+        pd.read_csv(saved(CLEAN)).to_excel(book, sheet_name="Runs", startrow=3, startcol=2)
+    assert digest(tmp_path / "runs.xlsx") == RIGHT
+
+
+def test_rival_sheets_need_a_choice(saved, tmp_path):
+    frame = pd.read_csv(saved(CLEAN))
+    with pd.ExcelWriter(tmp_path / "runs.xlsx") as book:
+        (2 * frame).to_excel(book, sheet_name="Old")
+        frame.to_excel(book, sheet_name="New")
+    with pytest.raises(es.EigenshapeError, match=r"several sheets \(Old, New\)"):
+        read(tmp_path / "runs.xlsx")
+    assert digest(tmp_path / "runs.xlsx", sheet="New") == RIGHT
+
+
+def test_dakotas_table_with_and_without_its_header(saved):
+    annotated = "%eval_id interface web span mass stress \n1 NO_ID 2.5 1030.5 1.25 180 \n"
+    assert digest(saved(annotated)) == RIGHT[:1]
+    bare = saved(" 2.5  1030.5  1.25  180\n 3  40  0.5  -250\n")
+    assert digest(bare, header=["web", "span", "mass", "stress"]) == RIGHT[:2]
+    with pytest.raises(es.EigenshapeError, match="no header"):
+        read(bare)
+
+
+def test_optunas_own_export(tmp_path):
+    import optuna
+
+    def objective(trial):
+        web, span = trial.suggest_float("web", 1, 9), trial.suggest_float("span", 10, 2000)
+        trial.set_user_attr("stress", span / web)
+        if trial.number == 1:
+            raise optuna.TrialPruned
+        return web * span if trial.number else float("nan")
+
+    study = optuna.create_study(sampler=optuna.samplers.RandomSampler(0))
+    study.optimize(objective, n_trials=3)
+    study.trials_dataframe().to_csv(tmp_path / "runs.csv")
+    found, last = read(tmp_path / "runs.csv"), study.trials[2]
+    assert [run.verdict for run in found] == ["failed", "not run", "done"]
+    assert found[2].params == last.params
+    assert found[2].outputs == {"mass": last.value, "stress": last.user_attrs["stress"]}
+
+
+@pytest.mark.parametrize("cell", ["nan", "#DIV/0!", "FAILED", "inf"])
+def test_a_result_that_is_no_number_is_a_failure(saved, cell):
+    run = read(saved(CLEAN.replace("1.25", cell)))[0]
+    assert (run.verdict, run.outcome) == ("failed", f"mass is {cell}")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("1030.5", '"1,030"', r"line 2: span is '1,030', which may be 1.03 or 1030"),
+        ("1.25", "1,25", "line 2: there are 5 values for 4 columns"),
+        ("3,40", "3,forty", "line 3: span is 'forty'"),
+        ("3,40", '3,"40', "line 3: a quotation mark is never closed"),
+        ("stress", "stres", "no column 'stress'. Did you mean 'stres'"),
+        ("web,span", "Web [mm],Web [in]", "'web' may be"),
+    ],
+)
+def test_a_doubtful_table_is_refused_with_the_cause(saved, old, new, message):
+    with pytest.raises(es.EigenshapeError, match=message):
+        read(saved(CLEAN.replace(old, new)))
+
+
+def test_a_table_beyond_the_limit_is_refused(saved, monkeypatch):
+    monkeypatch.setattr(runs, "MAX_ROWS", 2)
+    with pytest.raises(es.EigenshapeError, match="the limit is 2"):
+        read(saved(CLEAN))
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
+def test_text_stays_text_and_comes_back(tmp_path, suffix):
+    options = ["=1+1", "-x", "@a", "007", "a,b", "max"]
+    space = Space({"kind": es.Choice(*options)})
+    path = tmp_path / f"out{suffix}"
+    write_table(path, ["kind", "mass"], [{"kind": kind, "mass": -1.5} for kind in options])
+    if suffix == ".csv":
+        assert not pd.read_csv(path)["kind"].str.match("[=@+-]").any()
+    else:
+        assert {cell.data_type for cell in openpyxl.load_workbook(path).active["A"]} == {"s"}
+    found = read(path, space, Goals("mass", known=["kind"]))
+    assert [(r.params["kind"], r.outputs) for r in found] == [(o, {"mass": -1.5}) for o in options]
