@@ -25,6 +25,11 @@ from .problem import Exports as Exports
 from .problem import Problem as Problem
 from .report.study import Study as Study
 from .search.auto import Auto as Auto
+from .search.published.method import Published as Published
 from .shapes.basis import Eigenbasis as Eigenbasis
+from .shapes.families.airfoils import CST as CST
+from .shapes.families.airfoils import HicksHenne as HicksHenne
+from .shapes.families.ffd import FFD as FFD
+from .shapes.families.library import Library as Library
 from .studyfile import StudyFile as StudyFile
 from .trial import Trial as Trial

@@ -61,7 +61,7 @@ class Part:
         return replace(self, nodes=np.column_stack(nodes), open=not self.closed)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Geometry:
     """Curves, or triangle surfaces. Parts that share a label are one region."""
 
@@ -89,6 +89,11 @@ class Geometry:
             return self.parts[0].nodes
         return np.concatenate([part.nodes for part in self.parts])
 
+    @property
+    def vertices(self) -> Array:
+        """The nodes, by the name that mesh libraries use."""
+        return self.nodes
+
     @cached_property
     def faces(self) -> Indices:
         """The triangles of all the parts, as rows of `nodes`."""
@@ -97,6 +102,11 @@ class Geometry:
             p.faces + s for p, s in zip(self.parts, starts, strict=True) if p.faces is not None
         ]
         return np.concatenate([np.empty((0, 3), np.intp), *listed])
+
+    def __repr__(self) -> str:
+        kind = f"{len(self.faces)} faces" if self.is_mesh else f"{len(self.parts)} curves"
+        labels = f", labelled {self.labels}" if any(self.labels) else ""
+        return f"<Geometry: {len(self.nodes)} nodes, {kind}{labels}>"
 
     @property
     def sizes(self) -> list[int]:

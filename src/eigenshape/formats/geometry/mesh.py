@@ -15,13 +15,14 @@ MILLIMETRES = 1000
 
 def read(path: Path) -> list[Part]:
     content, kind = read_bytes(path), path.suffix.lower()[1:]
-    if kind == "obj" or (kind == "stl" and b"\0" not in content[:1000]):
-        text = read_text(path)
-        if kind == "stl" and "endsolid" not in text[-1000:].lower():
+    length = 84 + 50 * int.from_bytes(content[80:84], "little")
+    if kind == "stl" and len(content) >= length:
+        content = content[:length]
+    elif kind != "ply":
+        if kind == "stl" and b"endsolid" not in content[-1000:].replace(b"\0", b"").lower():
             raise ValueError("it is cut short, or is no STL file")
-        content = text.encode()
-    elif kind == "stl" and len(content) != 84 + 50 * int.from_bytes(content[80:84], "little"):
-        raise ValueError("its length does not match its count of triangles")
+        # Some exporters write their locale's decimal comma, and none has another use for one.
+        content = read_text(path).replace(",", ".").encode()
     return _parts(content, kind, split_objects=True, group_material=False, skip_materials=True)
 
 

@@ -71,10 +71,11 @@ def _rows(grid: Grid, limit: int | None = None) -> list[Row]:
 def _promise(grid: Grid) -> tuple[int, int]:
     """The right way to cut cells finds the most points, and cuts no decimal comma."""
     try:
-        counts = [sum(_number(c) is not None for c in row.cells) for row in _rows(grid, 100)]
+        rows = [[cell for cell in row.cells if cell] for row in _rows(grid, 100)]
     except EigenshapeError:
         return 0, 0
-    return sum(count > 1 for count in counts), -sum(counts)
+    points = [cells for cells in rows if sum(_number(cell) is not None for cell in cells) > 1]
+    return len(points), -sum(map(len, points))
 
 
 def _named_columns(rows: list[Row]) -> tuple[_Columns, list[Row]] | None:

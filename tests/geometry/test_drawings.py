@@ -1,0 +1,97 @@
+import ezdxf
+import numpy as np
+import pytest
+
+import eigenshape as es
+from eigenshape.shapes.geometry import as_geometry
+from eigenshape.shapes.measures import area, perimeter
+
+
+@pytest.fixture
+def drawing():
+    return ezdxf.new(setup=["linetypes"])
+
+
+def saved(drawing, folder, **options):
+    drawing.saveas(folder / "part.dxf", **options)
+    return es.read_shape(folder / "part.dxf")
+
+
+@pytest.mark.parametrize("form", ["asc", "bin"])
+def test_loose_lines_and_arcs_become_one_outline(drawing, tmp_path, form):
+    space = drawing.modelspace()
+    space.add_line((10, 21), (14, 21.00001))
+    space.add_arc((10, 20), 1, 90, 270)
+    space.add_line((10, 19), (14, 19))
+    space.add_line((14, 19), (10, 19))
+    space.add_arc((14, 20), 1, -90, 90)
+    slot = saved(drawing, tmp_path, fmt=form)
+    assert area(slot) == pytest.approx(8 + np.pi, rel=1e-4)
+    assert slot.min(axis=0) == pytest.approx([9, 19], abs=1e-3)
+
+
+def test_holes_blocks_and_layers(drawing, tmp_path):
+    space = drawing.modelspace()
+    space.add_circle((0, 0), 10, dxfattribs={"layer": "iron"})
+    space.add_ellipse((0, 0), (2, 0), 0.5, dxfattribs={"layer": "iron"})
+    drawing.blocks.new("M").add_lwpolyline([(4, 0, 1), (6, 0, 1)], "xyb", close=True)
+    for angle in (0, 90):
+        space.add_blockref("M", (0, 0), dxfattribs={"layer": "magnet", "rotation": angle})
+    rotor = saved(drawing, tmp_path)
+    assert area(rotor.region("iron")) == pytest.approx(98 * np.pi, rel=1e-3)
+    assert area(rotor.region("magnet")) == pytest.approx(2 * np.pi, rel=1e-3)
+    assert rotor.region("magnet").nodes.max(axis=0) == pytest.approx([6, 6], abs=1e-3)
+
+
+def test_annotations_are_no_geometry(drawing, tmp_path):
+    space = drawing.modelspace()
+    space.add_circle((0, 0), 1, dxfattribs={"layer": "Sketch12"})
+    space.add_text("Rotor")
+    space.add_line((-2, 0), (2, 0), dxfattribs={"linetype": "CENTER"})
+    space.add_linear_dim((0, 3), (-1, 0), (1, 0)).render()
+    drawing.layers.add("old").off()
+    space.add_circle((0, 0), 5, dxfattribs={"layer": "old"})
+    assert np.linalg.norm(saved(drawing, tmp_path), axis=1) == pytest.approx(1)
+
+
+def test_a_mirrored_arc_and_a_spline(drawing, tmp_path):
+    space = drawing.modelspace()
+    space.add_arc((5, 0), 1, 0, 180, dxfattribs={"extrusion": (0, 0, -1)})
+    space.add_open_spline([(-6, 0), (-5, -3), (-4, 0)], degree=2)
+    assert area(saved(drawing, tmp_path)) == pytest.approx(np.pi / 2 + 2, rel=1e-3)
+
+
+def test_an_open_polyline_stays_open(drawing, tmp_path):
+    drawing.modelspace().add_lwpolyline([(0, 1), (0, 0), (1, 0), (1, 1)])
+    assert perimeter(saved(drawing, tmp_path)) == 3
+
+
+def svg(folder, body, page='width="100mm" height="50mm" viewBox="0 0 100 50"'):
+    (folder / "a.svg").write_text(f'<svg xmlns="http://www.w3.org/2000/svg" {page}>{body}</svg>')
+    return es.read_shape(folder / "a.svg")
+
+
+def test_svg_keeps_its_own_units_with_y_up(tmp_path):
+    plate = svg(tmp_path, '<rect x="10" y="20" width="30" height="5"/><text>a</text>')
+    assert [*plate.min(axis=0), *plate.max(axis=0)] == [10, -25, 40, -20]
+
+
+def test_svg_transforms_curves_and_holes(tmp_path):
+    shape = svg(
+        tmp_path,
+        '<defs><circle id="c" r="1"/></defs><g transform="translate(5) rotate(30) scale(2 1)">'
+        '<path d="M-5-5h10v10h-10z m1 1 q1 3 2 0z"/><use href="#c" x="2"/></g>'
+        '<circle r="99" display="none"/><circle r="98" style="visibility:hidden"/>',
+    )
+    assert len(shape) == 3
+    assert area(shape) == pytest.approx(2 * (100 - 2 - np.pi), rel=1e-4)
+
+
+def test_svg_groups_are_labels(tmp_path):
+    shape = svg(
+        tmp_path,
+        '<g id="iron"><g id="g7"><circle r="3"/></g></g><g id="air"><path d="M0 0L1 0"/>'
+        '<line x1="1" y1="0" x2="0" y2="1"/><polyline points="0,0 0,1"/></g>',
+    )
+    assert as_geometry(shape).labels == ["air", "iron"]
+    assert area(shape.region("air")) == 0.5
