@@ -14,8 +14,10 @@ COMMANDS = {
     # name: ("module:function" in this package, its line in --help)
     "demo": ("demo:demo", "Optimise the NACA 22 airfoil and write its report."),
     "init": ("init:init", "Write a runnable study to start from."),
+    "check": ("check:check", "Try out the geometry before any solver time is spent."),
     "run": ("run:run", "Start or resume a study."),
     "status": ("status:status", "Show counts, failures and the best design or the front."),
+    "report": ("report:report", "Write one HTML file that works offline."),
     "ask": ("ask:ask", "Hand out designs to be solved elsewhere."),
     "tell": ("tell:tell", "Take back the results of designs that were handed out."),
     "rank": ("rank:rank", "Order the exported shapes that have no result yet."),

@@ -1,5 +1,6 @@
 """Plots of the results."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,41 +9,20 @@ from eigenshape.arrays import Array
 from eigenshape.report.figure import (
     BLUE,
     GREY,
+    INK,
     ORANGE,
     RED,
     Figure,
     Trace,
     axis,
+    dots,
     layout,
+    line,
     literal,
     number,
 )
 from eigenshape.report.standing import Standing
-
-
-def dots(name: str, x: Any, y: Any, text: list[str], **marker: Any) -> Trace:
-    return {
-        "type": "scatter",
-        "mode": "markers",
-        "name": name,
-        "x": np.array(x, dtype=float),
-        "y": np.array(y, dtype=float),
-        "text": text,
-        "hoverinfo": "text",
-        "marker": {"size": 7} | marker,
-    }
-
-
-def line(name: str, x: Any, y: Any, **style: Any) -> Trace:
-    return {
-        "type": "scatter",
-        "mode": "lines",
-        "name": name,
-        "x": np.array(x, dtype=float),
-        "y": np.array(y, dtype=float),
-        "hoverinfo": "skip",
-        "line": style,
-    }
+from eigenshape.trial import Trial
 
 
 def convergence(standing: Standing, index: int) -> Figure:
@@ -63,12 +43,12 @@ def convergence(standing: Standing, index: int) -> Figure:
         steps = [*ids[feasible], last], [*record, record[-1]]
         data.append(line("best so far", *steps, color=BLUE, shape="hv", width=2.5))
     away = "triangle-up" if objective.sign > 0 else "triangle-down"
-    marker: dict[str, Any]
-    for name, chosen, marker in [
+    groups: list[tuple[str, Any, dict[str, Any]]] = [
         ("result", feasible & (costs <= edge), {"color": BLUE, "opacity": 0.45}),
         ("infeasible", ~feasible & (costs <= edge), {"color": ORANGE, "symbol": "circle-open"}),
         ("off the scale", costs > edge, {"color": GREY, "symbol": away}),
-    ]:
+    ]
+    for name, chosen, marker in groups:
         if chosen.any():
             pairs = zip(ids[chosen], values[chosen], strict=True)
             text = [f"trial {trial_id}: {number(value)}" for trial_id, value in pairs]
@@ -95,3 +75,45 @@ def _edge(costs: Array, needed: Array) -> float:
         return np.inf
     usual = max(np.quantile(costs, 0.75), np.median(costs[:10]), *needed)
     return float(usual + 1.5 * (usual - costs.min())) if usual > costs.min() else np.inf
+
+
+def front(standing: Standing, picks: Sequence[Trial], first: int, second: int) -> Figure:
+    """Two objectives against each other. Each of the `picks` is a frame, and can be clicked."""
+    names = [standing.goals.objectives[index].text for index in (first, second)]
+
+    def spots(name: str, trials: Sequence[Trial], **marker: Any) -> Trace:
+        values = np.reshape([standing.objectives(t)[[first, second]] for t in trials], (-1, 2))
+        text = [
+            f"trial {trial.id}: {number(x)}, {number(y)}"
+            for trial, (x, y) in zip(trials, values, strict=True)
+        ]
+        return dots(name, values[:, 0], values[:, 1], text, **marker)
+
+    results = [standing.trials[trial_id] for trial_id in standing.rows]
+    on_front = {trial.id for trial in standing.front}
+    others = [t for t in results if t.id not in on_front and standing.verdict(t) == "feasible"]
+    infeasible = [trial for trial in results if standing.verdict(trial) == "infeasible"]
+    reference = [standing.reference] if standing.reference else []
+    data = [
+        spots("dominated", others, color=GREY, opacity=0.4, size=6),
+        spots("infeasible", infeasible, color=ORANGE, symbol="circle-open", size=6),
+        spots(standing.reference_name, reference, color=INK, symbol="diamond", size=10),
+        spots("front", standing.front, color=BLUE, size=9),
+    ]
+    labels = {trial.id: f"trial {trial.id}" for trial in picks}
+    data[-1]["customdata"] = [labels.get(trial.id, "") for trial in standing.front]
+    ring = spots("picked", picks[:1], color=RED, symbol="circle-open", size=17, line={"width": 2})
+    data = [each for each in data if len(each["x"])]
+    data += [ring | {"hoverinfo": "skip", "showlegend": False}] if picks else []
+    frames = {labels[t.id]: {key: spots("", [t])[key] for key in "xy"} for t in picks}
+    axes = {}
+    for key, index, name in zip(("xaxis", "yaxis"), (first, second), names, strict=True):
+        sign = standing.goals.objectives[index].sign
+        costs = sign * standing.values[list(standing.rows.values()), index]
+        needed = np.array(
+            [sign * standing.objectives(t)[index] for t in standing.front + reference]
+        )
+        axes[key] = axis(f"{name[:26]} ({'less' if sign > 0 else 'more'} is better)")
+        if len(costs) and (edge := _edge(costs, needed)) < costs.max():
+            axes[key]["range"] = sorted([sign * edge, sign * (1.05 * costs.min() - 0.05 * edge)])
+    return Figure(data, layout(**axes), f"{names[1]} against {names[0]}", 1.4, frames)

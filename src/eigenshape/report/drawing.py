@@ -9,6 +9,9 @@ from eigenshape.arrays import Array, Indices
 from eigenshape.report.figure import Figure, Trace, axis, layout
 from eigenshape.shapes.geometry import Geometry
 
+SURFACE = "#5b9fe3"
+"""Lighter than a line's blue, so that shading shows."""
+
 
 def trace(shape: Geometry, colour: str, most: int, *, faint: bool = False, **more: Any) -> Trace:
     """A `faint` shape is the one to compare with: dashed, or seen through."""
@@ -16,10 +19,11 @@ def trace(shape: Geometry, colour: str, most: int, *, faint: bool = False, **mor
     if shape.is_mesh:
         style |= {
             "type": "mesh3d",
-            "color": colour,
-            "opacity": 0.25 if faint else 1,
+            "color": colour if faint else SURFACE,
+            "opacity": 0.35 if faint else 1,
             "flatshading": True,
-            "lighting": {"ambient": 0.6, "diffuse": 0.6, "specular": 0, "facenormalsepsilon": 0},
+            "lighting": {"ambient": 0.55, "diffuse": 0.55, "specular": 0, "facenormalsepsilon": 0},
+            "lightposition": {"x": 0, "y": 0, "z": -1e5},
             "showlegend": "name" in more,
         }
     else:
@@ -43,8 +47,21 @@ def placed(shape: Geometry, most: int, values: Array | None = None) -> Trace:
         fields = dict(zip("ijk", faces.T.astype(np.uint16), strict=True))
     else:
         columns = _coarse_curves(columns, shape, most)
-    names = [*"xyz"[: shape.dimension], "intensity"]
-    return fields | dict(zip(names, columns.T.astype(np.float32), strict=False))
+    return fields | _named(columns, shape.dimension)
+
+
+def beads(shape: Geometry, values: Array, count: int) -> Trace:
+    """As `placed`, for points spread evenly along curves, so that they read as a band."""
+    columns = _coarse_curves(np.column_stack([shape.nodes, values]), shape, len(values))
+    lengths = np.nan_to_num(np.linalg.norm(np.diff(columns[:, :-1], axis=0), axis=1))
+    along = np.r_[0, lengths.cumsum()]
+    spots = (np.arange(count) + 0.5) / count * along[-1]
+    return _named(np.column_stack([np.interp(spots, along, c) for c in columns.T]), shape.dimension)
+
+
+def _named(columns: Array, dimension: int) -> Trace:
+    names = [*"xyz"[:dimension], "intensity"]
+    return dict(zip(names, columns.T.astype(np.float32), strict=False))
 
 
 def _coarse_curves(columns: Array, shape: Geometry, most: int) -> Array:
@@ -90,7 +107,7 @@ def scene(
         settings["xaxis"] = axis(range=ranges[0], visible=axes)
         settings["yaxis"] = axis(range=ranges[1], visible=axes, scaleanchor="x")
     else:
-        aspect, ratios = 1.4, (1.5 * sizes / np.linalg.norm(sizes)).tolist()
+        aspect, ratios = 1.4, ((1.8 if axes else 2.3) * sizes / np.linalg.norm(sizes)).tolist()
         settings["uirevision"] = "kept"
         settings["scene"] = {
             f"{name}axis": {"range": ends, "visible": axes, "nticks": 5, "showspikes": False}

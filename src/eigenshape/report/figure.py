@@ -4,9 +4,11 @@ from dataclasses import dataclass, field
 from html import escape
 from typing import Any, TypeAlias
 
+import numpy as np
+
 Trace: TypeAlias = dict[str, Any]
 
-INK, GREY, PALE = "#1f2933", "#7b8794", "#e4e7eb"
+INK, GREY = "#1f2933", "#7b8794"
 BLUE, ORANGE, RED = "#1666ba", "#e07b00", "#c62839"
 FONT = "system-ui, -apple-system, 'Segoe UI', Roboto, 'Liberation Sans', sans-serif"
 
@@ -86,3 +88,28 @@ def number(value: object, digits: int = 4) -> str:
     if not isinstance(value, float):
         return str(value)
     return f"{value:.0f}" if 10 ** (digits - 1) <= abs(value) < 1e7 else f"{value + 0:.{digits}g}"
+
+
+def dots(name: str, x: Any, y: Any, text: list[str], **marker: Any) -> Trace:
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "name": name,
+        "x": np.array(x, dtype=float),
+        "y": np.array(y, dtype=float),
+        "text": text,
+        "hoverinfo": "text",
+        "marker": {"size": 7} | marker,
+    }
+
+
+def line(name: str, x: Any, y: Any, **style: Any) -> Trace:
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        "name": name,
+        "x": np.array(x, dtype=float),
+        "y": np.array(y, dtype=float),
+        "hoverinfo": "skip",
+        "line": style,
+    }

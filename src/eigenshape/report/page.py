@@ -3,8 +3,9 @@
 import base64
 import json
 import os
+import time
 from functools import cache
-from importlib import resources
+from importlib import metadata, resources
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -14,6 +15,7 @@ import numpy as np
 
 from eigenshape.errors import EigenshapeError
 from eigenshape.report.figure import Figure, number
+from eigenshape.report.records import count
 
 
 def render(template: str, **context: Any) -> str:
@@ -26,7 +28,13 @@ def write_page(path: str | os.PathLike[str], template: str, **context: Any) -> P
     if target.suffix.lower() not in (".html", ".htm"):
         raise EigenshapeError(f"The page's name must end in .html, and {target.name!r} does not.")
     plotly = resources.files("plotly").joinpath("package_data/plotly.min.js").read_text("utf-8")
-    text = render(template, plotly=plotly, **context)
+    text = render(
+        template,
+        plotly=plotly,
+        version=metadata.version("eigenshape"),
+        today=time.strftime("%Y-%m-%d %H:%M"),
+        **context,
+    )
     partial = target.with_name(f".{uuid4().hex}.partial")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -69,7 +77,3 @@ def percent(share: float) -> str:
     if 0 < share < 0.0005 or 0.9995 <= share < 1 - 1e-9:
         return "<0.1%" if share < 0.5 else ">99.9%"
     return f"{share:.0%}" if 0.1 <= share <= 0.99 or share in (0, 1) else f"{share:.1%}"
-
-
-def count(how_many: int, noun: str) -> str:
-    return f"{how_many:,} {noun}{'s' * (how_many != 1)}"

@@ -84,5 +84,6 @@ class Standing:
             size = abs(limit) if abs(limit) > 1e-300 else np.ptp(readings[self.outcomes.finite])
             near = ON_LIMIT * min(size, constraint.upper - constraint.lower)
             verdict = "broken" if room < 0 else "at its limit" if room <= near else "met"
-            margins.append(Margin(constraint, value, room, verdict))
+            shown = 0.0 if 0 < room < 1e-9 * size else room
+            margins.append(Margin(constraint, value, shown, verdict))
         return margins

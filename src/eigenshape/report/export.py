@@ -1,0 +1,37 @@
+"""A trial's geometry as a file."""
+
+import os
+from pathlib import Path
+
+from eigenshape.errors import EigenshapeError
+from eigenshape.evaluate.shape_command import ShapeCommand
+from eigenshape.formats.geometry import write_shape
+from eigenshape.problem import Exports, Problem
+from eigenshape.study.base import BaseStudy
+from eigenshape.trial import Params
+
+
+def export_shape(
+    study: BaseStudy, problem: Problem | None, path: Path, trial_id: int | None
+) -> Path:
+    """Shapes that came as no file are written as STL, or as CSV if they are outlines."""
+    trial = study.best if trial_id is None else study.trial(trial_id)
+    if trial is None:
+        raise EigenshapeError("No design is feasible yet. To export another, name its trial.")
+    if (shape := study.shape_of(trial.id)) is None:
+        raise EigenshapeError(f"The study holds no shape for trial {trial.id}.")
+    if not path.suffix:
+        suffix = _source_suffix(problem, trial.params) if problem else ""
+        path = path.with_name(path.name + (suffix or (".stl" if shape.is_mesh else ".csv")))
+    write_shape(path := path.expanduser().absolute(), shape)
+    return path
+
+
+def _source_suffix(problem: Problem, params: Params) -> str:
+    if isinstance(problem.shape, ShapeCommand):
+        source = problem.shape.file
+    elif isinstance(problem.shape, Exports):
+        source = problem.shape.pairs[0][1]
+    else:
+        source = problem.shape(dict(params)) if problem.shape else ""
+    return Path(source).suffix if isinstance(source, str | os.PathLike) else ""
