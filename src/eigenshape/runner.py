@@ -36,6 +36,8 @@ class Driven(Site, Protocol):
     @property
     def trials(self) -> Sequence[Trial]: ...
     @property
+    def pending(self) -> Sequence[Trial]: ...
+    @property
     def spent(self) -> int: ...
     @property
     def best(self) -> Trial | None: ...
@@ -136,7 +138,7 @@ class _Driver:
     def _adopt_pending(self) -> bool:
         """Take on the trials that an earlier driver left, or that someone asked to retry."""
         known = {*self.running, *self.waiting}
-        pending = [t.id for t in self.study.trials if t.state == "pending" and t.origin == "run"]
+        pending = [trial.id for trial in self.study.pending if trial.origin == "run"]
         for trial_id in sorted({*pending} - known):
             if earlier := self.launcher.attach(trial_id):
                 self.running[trial_id] = earlier
@@ -202,17 +204,17 @@ class _Driver:
             return None
 
     def _collect(self) -> None:
-        review = time.monotonic() > self.reviewed + 1
-        if review:
+        if time.monotonic() > self.reviewed + 1:
             self.reviewed = time.monotonic()
+            # Those that someone has told or cancelled meanwhile.
+            for trial_id in self.running.keys() - {trial.id for trial in self.study.pending}:
+                self.running[trial_id].close()
         for trial_id, run in list(self.running.items()):
             if outcome := run.poll():
                 self._settle(trial_id, outcome)
                 run.close()
                 del self.running[trial_id]
                 self._report()
-            elif review and self.study.trial(trial_id).state != "pending":
-                run.close()
 
     def _settle(self, trial_id: int, outcome: Outcome) -> None:
         if self.study.trial(trial_id).state != "pending":

@@ -29,7 +29,6 @@ def test_runs_overlap_and_each_result_reaches_its_own_trial(study, home, backend
     study.run(shell(home, meet, ANSWER), budget=4, workers=3, backend=backend, timeout=120)
     assert [t.outputs for t in study.trials] == [{"y": t.params["x"]} for t in study.trials]
     assert noted(home, "started") == [0, 1, 2, 3]
-    assert sorted(study.store.jobs()) == [0, 1, 2, 3]
 
 
 def test_a_lambda_with_a_closure_is_a_solver(study, backend):

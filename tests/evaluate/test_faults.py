@@ -111,6 +111,7 @@ def _die_at_every_step(parent, _):
             lives = iter(range(step, -1, -1))
             Attempt.write_order, Attempt.close = fatal(Attempt.write_order), fatal(Attempt.close)
             Local.submit, Writer.put = fatal(Local.submit), fatal(Writer.put)
+            Attempt.note_job = fatal(Attempt.note_job)
             study.run(solver, budget=1)
             os._exit(1)
         survived = os.waitpid(child, 0)[1]
@@ -147,7 +148,7 @@ def _command_on_full_disk(home, disk):
 
     def fill_for_a_while():
         wait_until(
-            lambda: noted(home, "ready") == [0, 1] and len(open_study(disk).store.jobs()) == 2
+            lambda: noted(home, "ready") == [0, 1] and len(list(disk.rglob("job.json"))) == 2
         )
         _fill(disk)
         (home / "gate").touch()

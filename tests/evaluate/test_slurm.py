@@ -11,10 +11,12 @@ from evaluate.clusters import wait_until
 from evaluate.stand_ins import ANSWER, GATE, alive, driver_process, noted, shell, states
 
 import eigenshape as es
+from eigenshape.evaluate.attempt import Attempt
 
 
 def job_of(study, trial_id):
-    return wait_until(lambda: es.Study.open(study.folder).store.jobs().get(trial_id))["job"]
+    attempt = wait_until(lambda: Attempt.latest(study.trial_folder(trial_id)))
+    return wait_until(lambda: attempt.job("slurm"))
 
 
 def beside(action, run):

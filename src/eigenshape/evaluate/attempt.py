@@ -3,6 +3,7 @@
 An attempt is the folder `.attempts/N` in the trial's folder. Its files appear and then stay:
 
     order.json    by the driver       what to run
+    job.json      by the driver       the back end's id for it
     claim.json    by whoever is first only its maker may run the order
     stop          by anyone           asks the supervisor to end the solver
     outcome.json  by the claim's maker, or by the driver once that is dead; no solver runs after it
@@ -113,6 +114,18 @@ class Attempt(NamedTuple):
     def ordered_at(self) -> float:
         """When the order was written, by the clock of the file system."""
         return (self.folder / "order.json").stat().st_mtime
+
+    def note_job(self, backend: str, job: str) -> None:
+        # No sync and no error: without the id, a new driver only gives up a place in the queue.
+        with suppress(OSError):
+            (self.folder / "job.json").write_text(json.dumps({backend: job}), encoding="utf-8")
+
+    def job(self, backend: str) -> str:
+        """The id that this back end gave the attempt, if any."""
+        try:
+            return str(read_json(self.folder / "job.json").get(backend, ""))
+        except (FileNotFoundError, ValueError):
+            return ""
 
     def claim(self, owner: dict[str, Any]) -> bool:
         """True for the first caller, on whichever machine, and False for every other."""

@@ -9,7 +9,7 @@ from typing import Any
 
 from eigenshape.errors import EigenshapeError, TryAgain
 from eigenshape.evaluate.attempt import Attempt, Outcome, Stage, read_json, write_json
-from eigenshape.evaluate.solver import Geometry, Solver
+from eigenshape.evaluate.solver import PARAMS, Geometry, Solver, write_params
 from eigenshape.evaluate.stage import TRY_AGAIN, last_words
 from eigenshape.trial import Params, Trial, plain_outputs
 
@@ -37,7 +37,7 @@ class Function(Solver):
         self._pickled()
 
     def prepare(self, trial: Trial, attempt: Attempt, geometry: Geometry) -> list[Stage]:
-        write_json(attempt.trial_folder / "params.json", trial.params)
+        write_params(attempt.trial_folder, trial.params)
         attempt.function_file.write_bytes(self._pickled())
         arguments = [sys.executable, "-u", "-c", _WORKER, str(attempt.folder), *map(str, sys.path)]
         # The driver's folder, so that relative paths mean the same with one worker as with many.
@@ -85,7 +85,7 @@ def work(folder: str) -> None:
             f"A worker cannot load the solver: {error!r}. Its modules must be importable there.",
         )
     else:
-        outcome = function.call(read_json(attempt.trial_folder / "params.json"), log_errors=True)
+        outcome = function.call(read_json(attempt.trial_folder / PARAMS), log_errors=True)
     try:
         write_json(attempt.folder / _RETURNED, storable(outcome)._asdict())
     except OSError:

@@ -18,18 +18,11 @@ from eigenshape.trial import Trial
 _RESERVE = 2**18
 
 
-class JobStore(Protocol):
-    def save_job(self, trial_id: int, job: dict[str, Any], /) -> None: ...
-    def jobs(self) -> dict[int, dict[str, Any]]: ...
-
-
 class Site(Protocol):
     """What a launcher needs of a study."""
 
     @property
     def folder(self) -> Path: ...
-    @property
-    def store(self) -> JobStore: ...
     @property
     def space(self) -> Space: ...
     def trial_folder(self, trial_id: int, /) -> Path: ...
@@ -72,9 +65,7 @@ class Launcher:
         attempt = Attempt.latest(self.study.trial_folder(trial_id))
         if attempt is None or (attempt.is_closed() and attempt.outcome()):
             return None
-        saved = self.study.store.jobs().get(trial_id, {})
-        ours = (saved.get("backend"), saved.get("attempt")) == (self.backend.name, attempt.number)
-        job = saved["job"] if ours else ""
+        job = attempt.job(self.backend.name)
         return Supervised(attempt, self.solver, self.backend, job, inherited=True)
 
     def start(self, trial: Trial) -> Run:
@@ -98,6 +89,5 @@ class Launcher:
             if attempt.claim(DRIVER):
                 is_passing = isinstance(error, TryAgain)
                 attempt.conclude(Outcome("retry" if is_passing else "broken", str(error)))
-        saved = {"backend": self.backend.name, "job": job, "attempt": attempt.number}
-        self.study.store.save_job(trial.id, saved)
+        attempt.note_job(self.backend.name, job)
         return Supervised(attempt, self.solver, self.backend, job, inherited=False)

@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from eigenshape.errors import EigenshapeError, suggestion
-from eigenshape.evaluate.attempt import Stage, write_json
+from eigenshape.evaluate.attempt import Stage
+from eigenshape.evaluate.solver import PARAMS, write_params
 from eigenshape.formats import deck
 from eigenshape.trial import Params
 
@@ -20,8 +21,6 @@ PathLike: TypeAlias = str | os.PathLike[str]
 Arguments: TypeAlias = str | Sequence[PathLike | float]
 Stages: TypeAlias = Arguments | Mapping[str, Arguments]
 Sources: TypeAlias = PathLike | Sequence[PathLike] | Mapping[str, PathLike]
-
-PARAMS = "params.json"
 
 _PLACEHOLDER = re.compile(r"(?<![$%])\{(\{)?(?P<name>[^{}:]+)(?::(?P<format>[^{}]*))?(?(1)\})\}")
 """In an argument: {name} or {name:format}, and also with braces doubled as in a template."""
@@ -109,7 +108,7 @@ class Recipe:
         for product in self.products:
             # A copied case folder may hold the result of a run by hand.
             (folder / product).unlink(missing_ok=True)
-        write_json(folder / PARAMS, params)
+        write_params(folder, params)
         return [
             Stage(
                 name,

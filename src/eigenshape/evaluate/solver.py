@@ -1,11 +1,15 @@
 """What the driver needs of a solver, be it a command or a Python function."""
 
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 from eigenshape.evaluate.attempt import Attempt, Outcome, Stage
-from eigenshape.trial import Trial
+from eigenshape.trial import Params, Trial
+
+PARAMS = "params.json"
 
 Geometry = Callable[[], Any]
 """Fetches a trial's shape, or None if the study has none."""
@@ -25,3 +29,7 @@ class Solver(ABC):
     @abstractmethod
     def collect(self, attempt: Attempt) -> Outcome:
         """Read what was left by stages that all exited with 0."""
+
+
+def write_params(folder: Path, params: Params) -> None:
+    (folder / PARAMS).write_text(json.dumps(params, indent=1) + "\n", encoding="utf-8")

@@ -33,6 +33,11 @@ class Ledger:
         """Every trial, by id."""
         return [detached(trial) for trial in self._trials()]
 
+    @property
+    def pending(self) -> list[Trial]:
+        """The trials that await a result."""
+        return [detached(trial) for trial in self._trials() if trial.state == "pending"]
+
     def trial(self, trial_id: int) -> Trial:
         records = self.store.snapshot().records
         return detached(records[_checked_id(trial_id, len(records))].trial)
