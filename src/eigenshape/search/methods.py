@@ -5,6 +5,7 @@ from typing import Any, Protocol
 
 from eigenshape.errors import EigenshapeError, suggestion
 from eigenshape.search.auto import Auto
+from eigenshape.search.published.method import Published
 from eigenshape.search.situation import Proposal, Situation
 
 
@@ -21,13 +22,17 @@ class Method(Protocol):
         """A pure function of the situation. Raises SearchExhausted if no design is left."""
 
 
-_BY_NAME: dict[str, Any] = {"auto": Auto(), "parameters": Auto(uses_shape=False)}
+_BY_NAME: dict[str, Any] = {
+    "auto": Auto(),
+    "parameters": Auto(uses_shape=False),
+    "published": Published(),
+}
 
 
 def as_method(given: object) -> Method:
     """A method from its name, or from an object that holds its options."""
     if isinstance(given, tuple(map(type, _BY_NAME.values()))):
-        return given  # type: ignore[no-any-return]
+        return given  # type: ignore[return-value]
     if not isinstance(given, str) or given not in _BY_NAME:
         raise EigenshapeError(
             f"There is no method {given!r:.80}. {suggestion(str(given), _BY_NAME)}"
