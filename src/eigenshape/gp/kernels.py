@@ -7,7 +7,6 @@ from typing import NamedTuple, Protocol, TypeAlias
 import numpy as np
 
 from eigenshape.arrays import Array, Indices
-from eigenshape.knobs import K
 
 Gram: TypeAlias = Callable[[Array], tuple[Array, Callable[[Array], Array]]]
 """From theta to the covariance (n, n) of the data, and the pull from that back to theta."""
@@ -40,12 +39,15 @@ def squared_distances(a: Array, b: Array) -> Array:
     return np.maximum(squares, 0, out=squares)
 
 
-def matern(squares: Array) -> tuple[Array, Array]:
-    """Matern 5/2 at these squared distances, and its derivative by them."""
-    if K("nu", 5) == 3:
-        r = np.sqrt(3 * squares)
-        decay = np.exp(-r)
-        return (1 + r) * decay, -1.5 * decay
+def matern32(squares: Array) -> tuple[Array, Array]:
+    """Matern 3/2 at these squared distances, and its derivative by them."""
+    r = np.sqrt(3 * squares)
+    decay = np.exp(-r)
+    return (1 + r) * decay, -1.5 * decay
+
+
+def matern52(squares: Array) -> tuple[Array, Array]:
+    """Matern 5/2, likewise."""
     r = np.sqrt(5 * squares)
     decay = np.exp(-r)
     first = (1 + r) * decay
@@ -53,7 +55,7 @@ def matern(squares: Array) -> tuple[Array, Array]:
 
 
 class Matern:
-    """Matern 5/2 on some columns, each multiplied by its entry of `scales`.
+    """A Matern kernel on some columns, each multiplied by its entry of `scales`.
 
     theta is the log variance (fixed at 0 if `weight` is None), a log inverse length-scale for all
     the columns, and, unless `each` is None, one more for each column, which is added to it.
@@ -67,8 +69,9 @@ class Matern:
         weight: Normal | None,
         shared: Normal,
         each: Normal | None = None,
+        profile: Callable[[Array], tuple[Array, Array]] = matern52,
     ) -> None:
-        self.columns, self.scales = columns, scales
+        self.columns, self.scales, self._profile = columns, scales, profile
         self._weighted, self._anisotropic = weight is not None, each is not None
         self.priors = [
             *([weight] if weight else []),
@@ -95,7 +98,7 @@ class Matern:
                 squares = squared_distances(scaled, scaled)
             else:
                 squares = fixed * math.exp(2 * theta[-1])
-            correlation, slope = matern(squares)
+            correlation, slope = self._profile(squares)
 
             def pull(by_gram: Array) -> Array:
                 by_squares = by_gram * slope
@@ -121,7 +124,7 @@ class Matern:
 
         def at(x: Array) -> tuple[Array, Array, Callable[[Array, Array], Array]]:
             scaled = (x[:, self.columns] - centre) * inverse_lengths
-            correlation, slope = matern(squared_distances(scaled, known))
+            correlation, slope = self._profile(squared_distances(scaled, known))
 
             def pull(by_cross: Array, _: Array) -> Array:
                 by_squares = by_cross * slope

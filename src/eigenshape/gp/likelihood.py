@@ -44,10 +44,10 @@ def factor(covariance: Array) -> Factored:
     return Factored(whitener, averager, 1 / precision, log_determinant + math.log(precision))
 
 
-def negative_log_likelihood(covariance: Array, y: Array) -> tuple[float, Array]:
-    """The restricted likelihood for each column of y (n, k), and its gradient by the covariance.
+def negative_log_likelihood(covariance: Array, y: Array) -> tuple[float, Array, Array]:
+    """The restricted likelihood for each column of y (n, k), which share one variance.
 
-    The columns share one variance.
+    With it come its gradients by the covariance and by y.
     """
     whitener, _, _, log_determinant = factor(covariance)
     freedom = max(len(y) - 1, 1)
@@ -57,4 +57,5 @@ def negative_log_likelihood(covariance: Array, y: Array) -> tuple[float, Array]:
     weights = whitener.T @ residuals
     gradient = 0.5 * (whitener.T @ whitener - (freedom / squares * weights) @ weights.T)
     variance = squares / (freedom * y.shape[1])
-    return 0.5 * (freedom * (math.log(2 * math.pi * variance) + 1) + log_determinant), gradient
+    value = 0.5 * (freedom * (math.log(2 * math.pi * variance) + 1) + log_determinant)
+    return value, gradient, freedom / squares * weights

@@ -20,7 +20,9 @@ class Model:
     """Data x (n, columns) and y (n, k) under a kernel.
 
     The noise variances of the points are a weighted sum of the rows of `noise_profiles`
-    (profiles, n). theta is the kernel's, then the logarithms of those weights.
+    (profiles, n). The prior mean is a constant plus x times a sum of the rows of `leanings`
+    (leanings, columns), with weights above zero: a trend whose sign is known. It needs k = 1.
+    theta is the kernel's, then the log weights of the noise, then those of the leanings.
     """
 
     kernel: Kernel
@@ -28,15 +30,26 @@ class Model:
     y: Array
     noise_profiles: Array
     noise_priors: Sequence[Normal]
+    leanings: Sequence[Array] = ()
+    leaning_priors: Sequence[Normal] = ()
 
     @property
     def priors(self) -> Array:
         """Means and deviations, (2, hyperparameters)."""
-        return np.array([*self.kernel.priors, *self.noise_priors]).T
+        return np.array([*self.kernel.priors, *self.noise_priors, *self.leaning_priors]).T
+
+    def _split(self, theta: Array) -> tuple[Array, Array, Array]:
+        first = len(self.kernel.priors)
+        second = first + len(self.noise_priors)
+        return theta[:first], np.exp(theta[first:second]), np.exp(theta[second:])
+
+    @property
+    def _leanings(self) -> Array:
+        return np.reshape(self.leanings, (len(self.leanings), self.x.shape[1]))
 
     def loss(self) -> Callable[[Array], tuple[float, Array]]:
         """The negative log posterior of theta, with its gradient."""
-        gram, split = self.kernel.gram(self.x), len(self.kernel.priors)
+        gram, trends = self.kernel.gram(self.x), self._leanings @ self.x.T
         means, deviations = self.priors
         y = self.y - self.y.mean(axis=0)
         if y.shape[1] > len(y):
@@ -45,12 +58,16 @@ class Model:
         outputs = min(y.shape[1], 3)
 
         def at(theta: Array) -> tuple[float, Array]:
-            covariance, pull = gram(theta[:split])
-            noise = np.exp(theta[split:])
+            of_kernel, noise, lean = self._split(theta)
+            covariance, pull = gram(of_kernel)
             covariance.ravel()[:: len(y) + 1] += noise @ self.noise_profiles
-            value, by_covariance = negative_log_likelihood(covariance, y)
+            value, by_covariance, by_y = negative_log_likelihood(
+                covariance, y - (lean @ trends)[:, None]
+            )
             by_noise = noise * (self.noise_profiles @ by_covariance.diagonal())
-            gradient = np.concatenate([pull(by_covariance), by_noise])
+            gradient = np.concatenate(
+                [pull(by_covariance), by_noise, -lean * (trends @ by_y[:, 0])]
+            )
             surprise = (theta - means) / deviations
             return (
                 outputs * value + surprise @ surprise / 2,
@@ -87,6 +104,12 @@ class Model:
         return means + deviations * np.clip(best.x, -REACH, REACH), float(best.fun)
 
     def condition(self, theta: Array) -> Posterior:
-        split = len(self.kernel.priors)
-        noise = np.exp(theta[split:]) @ self.noise_profiles
-        return Posterior(self.kernel, theta[:split], self.x, self.y, noise)
+        of_kernel, noise, lean = self._split(theta)
+        return Posterior(
+            self.kernel,
+            of_kernel,
+            self.x,
+            self.y,
+            noise @ self.noise_profiles,
+            lean @ self._leanings,
+        )

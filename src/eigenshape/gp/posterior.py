@@ -21,11 +21,21 @@ class Moments(NamedTuple):
 class Posterior:
     """Ordinary kriging of y (n, k), with noise variances (n,) in the kernel's units.
 
-    `residuals` (n, k) are the whitened data: their mean products are the outputs' covariance.
+    The prior mean is an unknown constant plus x times `trend` (columns,). `residuals` (n, k) are the whitened data: their mean products are the outputs' covariance.
     """
 
-    def __init__(self, kernel: Kernel, theta: Array, x: Array, y: Array, noise: Array) -> None:
+    def __init__(
+        self,
+        kernel: Kernel,
+        theta: Array,
+        x: Array,
+        y: Array,
+        noise: Array,
+        trend: Array | None = None,
+    ) -> None:
         self.kernel, self.theta, self.x, self.y, self.noise = kernel, theta, x, y, noise
+        self._trend = np.zeros((x.shape[1], 1)) if trend is None else trend.reshape(-1, 1)
+        y = y - x @ self._trend
         covariance = kernel.gram(x)(theta)[0] + np.diag(noise)
         self._whitener, self._averager, self._mean_variance, _ = factor(covariance)
         self._cross = kernel.cross(theta, x)
@@ -47,9 +57,11 @@ class Posterior:
         def pull(by_mean: Array, by_spread: Array) -> Array:
             by_spread = by_spread * (spread > floor)
             by_explained = -2 * by_spread[:, None] * (whitened @ self._whitener + self._averager)
-            return pull_kernel(by_mean @ self._weights.T + by_explained, by_spread)
+            by_x = pull_kernel(by_mean @ self._weights.T + by_explained, by_spread)
+            return by_x + by_mean[:, :1] * self._trend.T
 
-        return Moments(self.constant + between @ self._weights, np.maximum(spread, floor), pull)
+        mean = self.constant + x @ self._trend + between @ self._weights
+        return Moments(mean, np.maximum(spread, floor), pull)
 
     def leave_one_out(self) -> tuple[Array, Array]:
         """Each point as the others predict it: means (n, k), and spreads (n,) with its noise."""
@@ -64,6 +76,7 @@ class Posterior:
             np.vstack([self.x, x]),
             np.vstack([self.y, self.predict(x).mean]),
             np.concatenate([self.noise, np.full(len(x), self.noise.min())]),
+            self._trend,
         )
         believer.residuals, believer.variance = self.residuals, self.variance
         return believer

@@ -25,7 +25,7 @@ class Auto:
     uses_shape: bool = True
     energies: bool = True
     trust_region: bool = True
-    start: int = K("start", 6)
+    start: int = K("start", 4)
 
     def to_json(self) -> dict[str, Any]:
         return {"name": self.name, **asdict(self)}

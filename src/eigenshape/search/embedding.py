@@ -16,6 +16,8 @@ from eigenshape.gp.kernels import (
     Normal,
     Quadratic,
     Sum,
+    matern32,
+    matern52,
     squared_distances,
 )
 from eigenshape.knobs import K
@@ -55,12 +57,12 @@ class ShapeEmbedding:
         hidden = basis.hidden if basis is not None and modes else np.ones(columns, dtype=bool)
         self._axes = axes = modes + int(hidden.sum())
         spreads = np.sqrt(12 * variances)
-        turn, sizes = np.eye(modes), variances ** K("rel", 0.25)
+        turn, sizes = np.eye(modes), variances ** K("rel", 0.35)
         smooth = _smooth_slopes(basis) if basis is not None and modes and energies else []
         if smooth and K("rot", 0):
             metric = _smooth_slopes(basis, [K("rot", 0)])[0]
             turn, sizes, _ = np.linalg.svd(metric)
-            sizes = sizes ** (2 * K("rel", 0.25))
+            sizes = sizes ** (2 * K("rel", 0.35))
         self._map = np.zeros((columns + modes, modes + columns))
         self._map[columns:, :modes] = turn / spreads[:, None]
         self._map[np.argsort(~hidden, kind="stable"), modes + np.arange(columns)] = 1
@@ -75,6 +77,16 @@ class ShapeEmbedding:
                 w, v = scipy.linalg.eigh(scaled[1], scaled[0])
                 v = scaled[0] @ v
                 scaled = np.array([*scaled, v * np.sqrt(np.maximum(w, 0)) @ v.T])
+            if K("hp", 1):
+                w, v = scipy.linalg.eigh(scaled[1], scaled[0])
+                v = scaled[0] @ v
+                w = np.maximum(w, 0)
+                scaled = np.array(
+                    [
+                        *scaled,
+                        v * (w / (w + K("hp", 1) * max(w[min(3, modes - 1)], 1e-6 * w[-1]))) @ v.T,
+                    ]
+                )
             totals = np.trace(scaled, axis1=1, axis2=2)
             forms = [
                 np.pad(12 * form / total, (0, axes - modes))
@@ -101,20 +113,21 @@ class ShapeEmbedding:
         def terms(start: int, factor: Array) -> Array:
             return np.pad(factor, ((start, width - start - len(factor)), (0, 0)))
 
+        self.bowls = np.eye(width)[plain + axes :]
         self.slopes = terms(0, np.diag(math.sqrt(12) * self._relevance))
         groups = [(self.slopes, Normal(K("lin", 0), sd))]
-        groups += [(terms(0, f), Normal(K("smooth", 2), sd)) for f in smooth]
+        groups += [(terms(0, f), Normal(K("smooth", 4), sd)) for f in smooth]
         groups += [
             (terms(0, math.sqrt(12) * f[:, None] / np.linalg.norm(f)), Normal(K("abs", 0), sd))
             for f in pulls
         ]
-        if K("squares", 0) is not None:
+        if K("squares", 2) is not None:
             groups.append(
-                (terms(plain, np.diag(12 * self._relevance)), Normal(K("squares", 0), sd))
+                (terms(plain, np.diag(12 * self._relevance)), Normal(K("squares", 2), sd))
             )
-        blend = K("blend", None) is not None and self._shape_forms
+        blend = K("blend", 1.2) is not None and self._shape_forms
         for index in range(len(self._forms)):
-            mean = K("energy", 2) - (4 if blend and index < self._shape_forms else 0)
+            mean = K("energy", 3) - (4 if index < self._shape_forms else 2)
             groups.append((terms(plain + axes + index, np.ones((1, 1))), Normal(mean, sd)))
         parts: list[Kernel] = [
             Matern(
@@ -122,13 +135,14 @@ class ShapeEmbedding:
                 self._relevance,
                 weight=None,
                 shared=Normal(K("shared", 0), 1),
-                each=Normal(0, K("each", 1)),
+                each=Normal(0, K("each", 1.3)),
+                profile=matern32 if K("nu", 3) == 3 else matern52,
             ),
             Linear(groups),
         ]
         if blend:
             first = plain + axes
-            priors = [Normal(K("energy", 2) / 2, K("blend", 0))] * self._shape_forms
+            priors = [Normal(K("energy", 3) / 2, K("blend", 1.2))] * self._shape_forms
             parts.append(Blend(slice(first, first + self._shape_forms), priors))
         if K("quad", None) is not None:
             parts.append(
@@ -185,4 +199,8 @@ def _smooth_slopes(basis: "Eigenbasis", orders: list[int] | None = None) -> list
         amplitudes * (1 + waviness / knee) ** (-order / 2)
         for order in orders or K("orders", [0, 2])
     ]
+    if K("band", 1):
+        groups.append(
+            amplitudes * np.sqrt(np.maximum(waviness, 0) / knee) * (1 + waviness / knee) ** -1.0
+        )
     return [group * math.sqrt(12) / np.linalg.norm(group) for group in groups]

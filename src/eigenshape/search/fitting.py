@@ -40,6 +40,7 @@ class Fitter:
         self._remoteness = embedding.distances(evidence.rows, evidence.rows[self._leaders]).min(1)
         nearest = np.argsort(self._remoteness, kind="stable")
         self._fitted, self.used = (np.sort(nearest[:k]) for k in (MOST_FITTED, MOST_CONDITIONED))
+        self._embedding = embedding
         self._x = embedding(evidence.rows)[0]
         reviewed = previous.get("reviewed", 0)
         self._review = not reviewed <= count < reviewed + min(REVIEW_EVERY, reviewed / 3)
@@ -52,14 +53,14 @@ class Fitter:
             "composed": {},
         }
 
-    def response(self, formula: Formula, values: Array) -> Response:
+    def response(self, formula: Formula, values: Array, lean: int = 0) -> Response:
         """For a formula that took these values (n,)."""
         fields = self._evidence.values
         outputs = [name for name in formula.names if name not in self._known]
         if outputs == [formula.key] or any(
             name not in fields or fields[name].shape[1] > MOST_ENTRIES for name in outputs
         ):
-            return self.modelled(formula.key, values[:, None])
+            return self.modelled(formula.key, values[:, None], lean)
         choice = None if self._review else self._previous.get("composed", {}).get(formula.key)
         if choice is not False:
             composed = Composed(
@@ -82,18 +83,19 @@ class Fitter:
             np.abs(values[self.used] - predicted)[remoteness <= np.median(remoteness)].mean()
         )
 
-    def modelled(self, key: str, y: Array) -> Modelled:
+    def modelled(self, key: str, y: Array, lean: int = 0) -> Modelled:
         """For a quantity (n, k). Formulas that read the same output share its model."""
         if key not in self._models:
+            self._lean = lean
             warps = [Warp.around(y, y[self._leaders], tight=tight) for tight in (False, True)]
             choice = self._previous.get("tight", {}).get(key)
             outlier = np.abs(warps[0](y[-1])).max() > 1
             choices = [False, True] if self._review or outlier or choice is None else [choice]
-            if y.shape[1] > 1 or K("tight", 3) is None:
+            if y.shape[1] > 1 or K("tight", 0) is None:
                 choices = [False]
             fits = {tight: self._fit(key, y, warps[tight]) for tight in choices}
             # The wide warp keeps a quadratic cost quadratic, so it has the benefit of the doubt.
-            tight = min(fits, key=lambda tight: fits[tight][1] + (K("tight", 3) or 0) * tight)
+            tight = min(fits, key=lambda tight: fits[tight][1] + (K("tight", 0) or 0) * tight)
             theta, warp = fits[tight][0], warps[tight]
             self.state["theta"][key], self.state["tight"][key] = theta.tolist(), tight
             self._models[key] = Modelled(self._model(warp(y), self.used).condition(theta), warp)
@@ -122,4 +124,17 @@ class Fitter:
             gap = (warped**2).mean(axis=1)
             profiles.append(gap / (gap.mean() or 1))
             priors.append(Normal(K("bad", None), 3))
-        return Model(self._kernel, self._x[rows], warped[rows], np.array(profiles)[:, rows], priors)
+        leanings = []
+        if self._lean and K("bowl", None) is not None and hasattr(self._embedding, "bowls"):
+            bowls = self._embedding.bowls
+            sizes = (self._x @ bowls.T).std(axis=0).max() + 1e-12
+            leanings = list(bowls * (self._lean * warped.std() / sizes))
+        return Model(
+            self._kernel,
+            self._x[rows],
+            warped[rows],
+            np.array(profiles)[:, rows],
+            priors,
+            leanings,
+            [Normal(K("bowl", None), K("bowlsd", 1.2))] * len(leanings),
+        )

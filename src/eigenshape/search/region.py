@@ -18,7 +18,7 @@ GROWTH = K("growth", 1.5)
 
 def first_radius(space: Space) -> float:
     """A step of the same length in any dimension: in many, a uniform design is wavy and poor."""
-    return min(0.5, K("first", 0.9) / math.sqrt(max(space.ordered, 1)))
+    return min(0.5, K("first", 0.6) / math.sqrt(max(space.ordered, 1)))
 
 
 def radius(space: Space, evidence: Evidence, start: int, parallel: int) -> float:
@@ -76,6 +76,19 @@ class Region:
         for options in self.space.choices.values():
             points[:, options] = points[:, options] == points[:, options].max(axis=1, keepdims=True)
         return self.space.snap(points)
+
+
+def bold_steps(designs: Designs, tangent: Tangent, count: int) -> Array:
+    """A projection (columns, columns) on the steps in u that move the shape far and smoothly."""
+    basis = designs.workshop.basis
+    assert basis is not None
+    slopes = (
+        tangent.slopes[:, designs.coordinates] @ smoother(designs, tangent).shape[0]
+        if False
+        else smoother(designs, tangent) @ tangent.slopes[:, designs.coordinates]
+    )
+    vectors = smoother(designs, tangent) @ np.linalg.svd(slopes, full_matrices=False)[0][:, :count]
+    return vectors @ vectors.T + np.diag(basis.hidden * 1.0)
 
 
 def smoother(designs: Designs, tangent: Tangent) -> Array:

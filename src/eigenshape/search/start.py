@@ -10,7 +10,7 @@ from eigenshape.search.admission import anywhere, repaired, retreated
 from eigenshape.search.designs import Design, Designs
 from eigenshape.search.evidence import PAUSE_AFTER, Evidence
 from eigenshape.knobs import K
-from eigenshape.search.region import first_radius, smoother
+from eigenshape.search.region import bold_steps, first_radius, smoother
 from eigenshape.search.situation import Situation
 
 __all__ = ["PAUSE_AFTER", "start_designs"]
@@ -43,6 +43,11 @@ def start_designs(
     if tangent:
         steps = steps @ smoother(designs, tangent)
     points = np.clip(centre, 0, 1) + steps * np.minimum(np.maximum(reach, space.spacing(centre)), 1)
+    if K("lead", 4) and tangent and designs.workshop.basis is not None:
+        steps = generator.normal(size=(16, space.columns)) @ bold_steps(
+            designs, tangent, K("lead", 4)
+        )
+        points = np.clip(centre + 0.45 * steps / np.abs(steps).max(axis=1, keepdims=True), 0, 1)
     # Reflected, so that a baseline on a bound is left in that column too.
     points = 1 - np.abs(1 - np.abs(points))
     points[:, space.ordered :] = generator.random(points[:, space.ordered :].shape)

@@ -11,6 +11,7 @@ from eigenshape.search.designs import Designs
 from eigenshape.search.embedding import Embedding, ShapeEmbedding
 from eigenshape.search.evidence import Evidence
 from eigenshape.search.fitting import Fitter
+from eigenshape.search.invariant import invariant
 from eigenshape.search.response import Composed, Modelled, Points, Response
 from eigenshape.search.situation import Situation
 from eigenshape.trial import Params
@@ -35,11 +36,12 @@ class Surrogate:
         embedding: Embedding,
         previous: Mapping[str, Any],
     ) -> None:
+        embedding = invariant(embedding, designs, evidence)
         self.designs, self.evidence, self.embedding = designs, evidence, embedding
         self._fitter = Fitter(evidence, embedding, designs.known, previous)
         self.signs = np.array([objective.sign for objective in evidence.objectives])
         self.objectives = [
-            self._fitter.response(objective.formula, objective.sign * costs)
+            self._fitter.response(objective.formula, objective.sign * costs, objective.sign)
             for objective, costs in zip(evidence.objectives, evidence.costs.T, strict=True)
         ]
         self.constraints = [
