@@ -112,6 +112,9 @@ def test_a_hole_after_an_empty_line(read):
         ("A\n12 13\n" + rows(TOP) + rows(BOTTOM), "announces 12 and 13"),
         ("x y_upper y_lower\n" + rows(np.c_[TOP, BOTTOM[:, 1]]), "axis twice"),
         (rows(np.c_[WING, WING]), "4 columns"),
+        ("x,y\n1,0\n0,1\n(0.5),0\n", "line 4"),
+        ("x,y\n#DIV/0!,0\n0,1\n2,0\n", "line 2"),
+        ("x,y,label\n1,0,Iron\n0,1,iron\n2,0,iron\n", "line 2: this point is alone"),
         ("0.5 0.5\n", "not a list of nodes"),
     ],
 )

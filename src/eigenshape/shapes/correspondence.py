@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+import scipy
 
 from eigenshape.arrays import Array
 from eigenshape.geometry import Geometry
@@ -33,7 +34,8 @@ def corresponds(points: Array, shapes: Sequence[Geometry], nudged: Geometry | No
         left = corners - corners.mean(axis=0)
         left -= left.mean(axis=(1, 2), keepdims=True)
     steps = corners[:, :, 1] - corners[:, :, 0]
-    if np.mean(left**2) > 0.1 * corners.var(axis=0).mean() and _turns_about(steps):
+    is_erratic = np.mean(left**2) > 0.1 * corners.var(axis=0).mean()
+    if is_erratic and (_turns_about(steps) or _parts_change_places(shapes)):
         return False
     return bool(nudged or first.is_mesh or not _slides(steps, left))
 
@@ -44,6 +46,13 @@ def _turns_about(steps: Array) -> bool:
     agreement = np.einsum("nci,ci->nc", directions, unit(np.median(directions, axis=0)))
     real = np.linalg.norm(steps, axis=2) > 0
     return bool(np.any(((agreement < 0.3) & real).mean(axis=1) > 0.3))
+
+
+def _parts_change_places(shapes: Sequence[Geometry]) -> bool:
+    places = np.array([[np.r_[p.nodes.min(0), p.nodes.max(0)] for p in s.parts] for s in shapes])
+    usual = np.quantile(places, 0.5, axis=0, method="lower")
+    nearest = scipy.spatial.cKDTree(usual).query(places)[1]
+    return bool((nearest != np.arange(len(usual))).any())
 
 
 def _slides(steps: Array, left: Array) -> bool:

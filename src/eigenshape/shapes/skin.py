@@ -175,13 +175,14 @@ class Skin:
             normals = unit(self.axes[:, ::-1] * [1, -1])
         else:
             return unit(np.cross(self.axes, np.linalg.eigh(self.axes.T @ self.axes)[1][:, 0]))
-        # Each connected piece is turned as a whole, by the vote of its cells.
+        # Each connected piece is turned as a whole, by the vote of some of its cells.
         nodes, cells = self._welded if self.is_mesh else (self.nodes, self.cells)
         ring = (cells.ravel(), np.roll(cells, 1, axis=1).ravel())
         links = scipy.sparse.coo_array((np.ones(cells.size), ring), (len(nodes), len(nodes)))
         piece = scipy.sparse.csgraph.connected_components(links, directed=False)[1][cells[:, 0]]
-        behind, ahead = self.sides(self.nodes[self.cells].mean(axis=1), normals)
-        votes = np.bincount(piece, self.sizes * (behind - ahead))
+        voters = np.union1d(self.scatter(300)[1], np.unique(piece, return_index=True)[1])
+        behind, ahead = self.sides(self.nodes[self.cells[voters]].mean(axis=1), normals[voters])
+        votes = np.bincount(piece[voters], behind - ahead)
         return np.where(votes[piece, None] < 0, -normals, normals)
 
     def sides(self, points: Array, normals: Array) -> tuple[Array, Array]:

@@ -20,6 +20,7 @@ from eigenshape.geometry import CLOSING_GAP, Geometry, Part, checked_nodes
 
 _AXIS = re.compile(r"(?:(?:points?|coord\w*?|pos\w*?)[_:.]?)?([xyz])(?:/c|_\w+|-?coord\w*)?")
 _DECIMAL = re.compile(r"[+-]?\d*[.,]\d+(?![\d%])")
+_COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?])|[!%]|//")  # a spreadsheet's #REF! is none
 _LABELS = ("label", "region", "layer", "material")
 _PARTS = ("part", "curve", "group", "loop", "ring", "element")
 _NEXT_ELEMENT = [999.0, 999.0]  # as in MSES
@@ -84,7 +85,11 @@ def _named_columns(rows: list[Row]) -> tuple[_Columns, list[Row]] | None:
         names = [folded(bare(cell.lstrip("#% "))) for cell in cells]
         axes = [(found := _AXIS.fullmatch(name)) and found[1] for name in names]
         below = [r.cells for r in rows[index + 1 : index + 20] if r.cells]
-        if not ("x" in axes and "y" in axes and any(len(c) == len(names) for c in below)):
+        if not ("x" in axes and "y" in axes):
+            continue
+        # A title may mention x and y too.
+        needed = max(i for i, axis in enumerate(axes) if axis) + 1
+        if not any(needed <= len(c) <= len(names) for c in below):
             continue
         if any(axes.count(axis) > 1 for axis in "xyz"):
             raise ShapeError(
@@ -122,7 +127,9 @@ def _plain_columns(rows: list[Row], path: Path) -> tuple[_Columns, list[Row]]:
 
 def _blocks(rows: list[Row], columns: _Columns, path: Path) -> list[tuple[str, Array]]:
     """Runs of points with their labels. Anything else between two points ends a run."""
-    blocks: list[tuple[str, list[list[float]]]] = []
+    # NACA's reports print dots for no ordinate. Only there is a bracket surely no minus sign.
+    dotted = {row.line for row in rows if any(c[:3] == "..." for c in row.cells[1:2])}
+    blocks: list[tuple[str, int, list[list[float]]]] = []
     key: list[str] | None = None
     damaged: Row | None = None
     last = Row(0, [])
@@ -131,14 +138,15 @@ def _blocks(rows: list[Row], columns: _Columns, path: Path) -> list[tuple[str, A
         values = [_number(cells[axis]) for axis in columns.axes]
         point = [value for value in values if value is not None]
         if len(point) == len(values) and columns.width in (None, len(row.cells)):
-            if damaged or not all(map(math.isfinite, point)):
+            is_bracketed = any(cells[a][0] + cells[a][-1] == "()" for a in columns.axes)
+            if damaged or not all(map(math.isfinite, point)) or (is_bracketed and not dotted):
                 raise _damage(damaged or row, path)
             if key != (key := [cells[column] for column in columns.keys]):
-                blocks.append(("" if columns.label is None else cells[columns.label], []))
-            blocks[-1][1].append(point)
+                blocks.append(("" if columns.label is None else cells[columns.label], row.line, []))
+            blocks[-1][2].append(point)
             last = row
-        elif any(cell.count(".") > 2 and not cell.strip(".") for cell in cells):
-            continue  # NACA's reports print dots where there is no ordinate
+        elif row.line in dotted:
+            continue
         elif _is_damaged(row, point, bool(blocks), columns):
             damaged = damaged or row
         elif not columns.keys:
@@ -147,18 +155,23 @@ def _blocks(rows: list[Row], columns: _Columns, path: Path) -> list[tuple[str, A
         raise ShapeError(f"{path.name} has no rows of coordinates. Put one point on each line.")
     if damaged and damaged.line == last.line + 1 and len(damaged.cells) <= len(last.cells):
         raise _damage(damaged, path)
-    return [(label, np.array(points)) for label, points in blocks]
+    if columns.keys and (lone := [line for _, line, points in blocks if len(points) == 1]):
+        raise ShapeError(
+            f"{path.name}, line {lone[0]}: this point is alone in its part. Spell the part's "
+            "number and label as in the rows beside it."
+        )
+    return [(label, np.array(points)) for label, _, points in blocks]
 
 
 def _is_damaged(row: Row, numbers: list[float], has_begun: bool, columns: _Columns) -> bool:
     """Whether a row that is no point was meant to be one, unlike a comment or a title."""
     cells = [cell for cell in row.cells if cell]
-    if not cells or cells[0].startswith(("#", "!", "%", "//")):
+    if not cells or _COMMENT.match(cells[0]):
         return False
-    if not has_begun:
-        fits = len(row.cells) == (columns.width or len(row.cells))
-        return fits and bool(numbers) and bool(_DECIMAL.match(cells[0]))
-    return _number(cells[0]) is not None or any(map(_DECIMAL.match, cells[: len(columns.axes)]))
+    if not has_begun and columns.width:
+        return len(row.cells) == columns.width and bool(numbers and _DECIMAL.match(cells[0]))
+    is_numeric = _number(cells[0]) is not None or bool(numbers and not columns.width)
+    return is_numeric or any(map(_DECIMAL.match, cells[: len(columns.axes)]))
 
 
 def _damage(row: Row, path: Path) -> ShapeError:

@@ -23,7 +23,7 @@ from eigenshape.shapes.features.steps import Step, by_sign, to_surface, towards
 from eigenshape.shapes.features.warp import Warp
 from eigenshape.shapes.skin import Skin
 
-ON_A_CURVE, ON_A_MESH = 256, 3000
+ON_A_CURVE, ON_A_MESH = 256, 2000
 OVERSAMPLING = 3
 _K: dict = {}  # type: ignore
 K = _K.get

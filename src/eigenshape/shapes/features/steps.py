@@ -28,13 +28,17 @@ def by_sign(skin: Skin, points: Array, normals: Array, solid: bool) -> Array:
 def to_surface(skin: Skin, points: Array, normals: Array, solid: bool) -> Array:
     """To where the normal meets the skin. Where it passes by, this fades into `by_sign`."""
     offsets, estimates = np.zeros(len(points)), []
+    far = offsets
     for _ in range(3):
         moved = points + offsets[:, None] * normals
         gaps = skin.nearest(moved) - moved
-        distances, along = np.linalg.norm(gaps, axis=1), np.einsum("ij,ij->i", gaps, normals)
-        cosines = np.maximum(np.abs(along) / (distances + 1e-300), STEEPEST)
-        plain = np.where(skin.inside(moved), distances, -distances) if solid else along
-        estimates.append((offsets + plain, distances))
-        offsets = offsets + plain / (cosines if solid else cosines**2)
-    (first, far), (last, near) = estimates[0], estimates[-1]
+        near, along = np.linalg.norm(gaps, axis=1), np.einsum("ij,ij->i", gaps, normals)
+        cosines = np.maximum(np.abs(along) / (near + 1e-300), STEEPEST)
+        # The sign is dear on a mesh, and a point that has all but arrived needs none.
+        if (signed := solid & (near > 0.1 * far)).any():
+            along[signed] = np.where(skin.inside(moved[signed]), 1, -1) * near[signed]
+        far = far if estimates else near
+        estimates.append(offsets + along)
+        offsets = offsets + along / np.where(signed, cosines, cosines**2)
+    first, last = estimates[0], estimates[-1]
     return np.asarray(first + (last - first) * np.clip(1.5 - 2 * near / (far + 1e-300), 0, 1))

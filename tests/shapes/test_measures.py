@@ -1,0 +1,62 @@
+import numpy as np
+import pytest
+import shapely
+import trimesh
+from shapes.specimens import airfoil, box, circle
+
+import eigenshape as es
+from eigenshape.shapes import measures
+from eigenshape.shapes.geometry import as_geometry
+
+SQUARE = [(0, 0), (2, 0), (2, 2), (0, 2)]
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        SQUARE,
+        np.array(SQUARE[::-1]),
+        [np.array(SQUARE)],
+        {"plate": SQUARE},
+        shapely.Polygon(SQUARE),
+        shapely.MultiPolygon([shapely.Polygon(SQUARE)]),
+        [SQUARE, SQUARE[::-1]],
+    ],
+)
+def test_every_form_of_an_outline(shape):
+    assert measures.area(shape) == 4
+
+
+def test_every_form_of_a_mesh():
+    mesh = trimesh.creation.box((1, 2, 3))
+    for shape in [mesh, trimesh.Scene(mesh), box((1, 2, 3)), [box((1, 2, 1)), box((1, 2, 2))]]:
+        assert measures.volume(shape) == pytest.approx(6)
+    assert measures.area(mesh) == pytest.approx(22)
+
+
+def test_holes_and_islands():
+    assert measures.area([circle(r, count=4) for r in (1, 3, 2)]) == pytest.approx(2 * (9 - 4 + 1))
+    assert measures.perimeter(shapely.box(0, 0, 3, 3) - shapely.box(1, 1, 2, 2)) == 16
+
+
+def test_a_cavity_and_flipped_faces():
+    (outer, faces), (inner, _) = box((2, 2, 2)), box()
+    both = np.r_[faces, 8 + faces[:, ::-1]]
+    both[[1, 15]] = both[[1, 15], ::-1]
+    assert measures.volume((np.r_[outer, inner], both)) == pytest.approx(7)
+    with pytest.raises(es.ShapeError, match="holes"):
+        measures.volume((outer, faces[1:]))
+
+
+def test_thickness_curvature_and_crossings():
+    assert measures.thickness(airfoil(0.05, 0.12, 200)) == pytest.approx(0.12, rel=1e-3)
+    assert measures.curvature(circle(4)) == pytest.approx(0.25)
+    assert measures.self_intersections(airfoil()) == 0
+    assert measures.self_intersections([(0, 0), (1, 1), (1, 0), (0, 1)]) == 1
+    assert measures.self_intersections([circle(), circle(centre=(1, 0.01))]) == 2
+
+
+def test_stored_arrays_give_the_same_geometry():
+    for shape in [{"a": shapely.LineString(SQUARE), "b": circle()}, [box(), box((2, 2, 2))]]:
+        geometry = as_geometry(shape)
+        assert es.Geometry.from_arrays(geometry.to_arrays()).digest() == geometry.digest()
