@@ -30,6 +30,8 @@ class Builds:
     workers: int | None = None
 
     def __post_init__(self) -> None:
+        if not isinstance(self.slow, bool | None):
+            raise EigenshapeError(f"`slow` must be True or False, not {self.slow!r:.80}.")
         for name, least in (("samples", 10), ("workers", 1)):
             value = getattr(self, name)
             if value is not None and not (isinstance(value, int) and least <= value <= 100_000):
@@ -39,18 +41,25 @@ class Builds:
 
 
 class Exports:
-    """The shapes of CAD that cannot be scripted: pairs of a design and its shape or file."""
+    """The shapes of CAD that cannot be scripted: pairs of a design and its shape or file.
 
-    def __init__(self, pairs: Iterable[tuple[Mapping[str, Any], Any]]) -> None:
+    None stands for a design that CAD could not build. A study asks only for these designs or, with
+    `beyond`, for any within the bounds, whose shapes it predicts until they are among the pairs.
+    """
+
+    def __init__(
+        self, pairs: Iterable[tuple[Mapping[str, Any], Any]], *, beyond: bool = False
+    ) -> None:
+        self.beyond = beyond
         try:
             self.pairs = [(params, shape) for params, shape in pairs]
         except (TypeError, ValueError):
             raise EigenshapeError(
                 "Exports takes pairs of a design and its file, such as [({'r': 2.5}, 'a.stl')]."
             ) from None
-        if len(self.pairs) < 3:
+        if (count := sum(shape is not None for _, shape in self.pairs)) < 3:
             raise EigenshapeError(
-                f"There are {len(self.pairs)} exported shapes. Export at least 3, and preferably "
+                f"There are {count} exported shapes. Export at least 3, and preferably "
                 "several for each parameter."
             )
 

@@ -15,11 +15,17 @@ from eigenshape.trial import Params
 
 class ShapeCache:
     def __init__(self, study_folder: Path) -> None:
-        self._folder = study_folder / "shape-cache"
+        self.folder = study_folder / "shape-cache"
 
     def _path(self, params: Params) -> Path:
         digest = hashlib.sha256(json.dumps(params, sort_keys=True).encode()).hexdigest()
-        return self._folder / f"{digest[:32]}.npz"
+        return self.folder / f"{digest[:32]}.npz"
+
+    def is_empty(self) -> bool:
+        return not any(self.folder.glob("*.npz"))
+
+    def has(self, params: Params) -> bool:
+        return self._path(params).is_file()
 
     def get(self, params: Params) -> Geometry | None:
         try:
@@ -28,14 +34,14 @@ class ShapeCache:
             return None
 
     def put(self, params: Params, geometry: Geometry) -> None:
-        partial = self._folder / f"{uuid4().hex}.partial"
+        partial = self.folder / f"{uuid4().hex}.partial"
         try:
-            self._folder.mkdir(exist_ok=True)
+            self.folder.mkdir(exist_ok=True)
             partial.write_bytes(packed(geometry))
             partial.replace(self._path(params))
         except OSError as error:
             raise StoreError(
-                f"Cannot keep a built shape in {self._folder}: {error}. Free some space and try "
+                f"Cannot keep a built shape in {self.folder}: {error}. Free some space and try "
                 "again; the shapes built so far are kept."
             ) from error
 
@@ -43,5 +49,5 @@ class ShapeCache:
         self._path(params).unlink(missing_ok=True)
 
     def clear(self) -> None:
-        if self._folder.exists():
-            shutil.rmtree(self._folder)
+        if self.folder.exists():
+            shutil.rmtree(self.folder)

@@ -24,7 +24,6 @@ _SCHEMA = (
     "CREATE INDEX trials_by_revision ON trials (revision)",
     "CREATE TABLE shapes (trial INTEGER PRIMARY KEY, geometry BLOB NOT NULL)",
     "CREATE TABLE history (trial INTEGER NOT NULL, replaced REAL NOT NULL, was TEXT NOT NULL)",
-    "CREATE TABLE jobs (trial INTEGER PRIMARY KEY, job TEXT NOT NULL)",
     """CREATE TABLE builds (
         id INTEGER PRIMARY KEY AUTOINCREMENT, survey TEXT NOT NULL, params TEXT NOT NULL,
         error TEXT, digest TEXT, measures TEXT NOT NULL, coordinates BLOB)""",

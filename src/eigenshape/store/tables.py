@@ -1,4 +1,4 @@
-"""Trials, shapes, builds, jobs and settings, to and from their tables."""
+"""Trials, shapes, builds and settings, to and from their tables."""
 
 import io
 import json
@@ -27,7 +27,10 @@ class Record(NamedTuple):
 
 
 class Build(NamedTuple):
-    """What one true build showed: an `error`, or else the shape's coordinates and measures."""
+    """What one true build showed: an `error`, or else the shape's coordinates and measures.
+
+    `digest` tells its shape, or its exported file, from any other.
+    """
 
     params: Params
     coordinates: Array | None
@@ -93,21 +96,14 @@ class Store:
         rows = self._select("SELECT was FROM history WHERE trial = ? ORDER BY rowid", trial_id)
         return [Trial(**json.loads(was)) for (was,) in rows]
 
-    def builds(self, survey: str, skip: int = 0) -> list[Build]:
+    def builds(self, survey: str | None, skip: int = 0) -> list[Build]:
         rows = self._select(
             "SELECT params, coordinates, measures, digest, error FROM builds WHERE survey = ? "
             "ORDER BY id LIMIT -1 OFFSET ?",
-            survey,
+            survey or "",
             skip,
         )
         return [Build(json.loads(p), _array(c), json.loads(m), *rest) for p, c, m, *rest in rows]
-
-    def jobs(self) -> dict[int, dict[str, Any]]:
-        return {trial: json.loads(job) for trial, job in self._select("SELECT * FROM jobs")}
-
-    def save_job(self, trial_id: int, job: dict[str, Any]) -> None:
-        with self.database.writing() as connection:
-            connection.execute("REPLACE INTO jobs VALUES (?, ?)", [trial_id, json.dumps(job)])
 
 
 class Writer:
@@ -148,12 +144,12 @@ class Writer:
         for name, value in settings.items():
             self._execute("REPLACE INTO settings VALUES (?, ?)", [name, json.dumps(value)])
 
-    def log(self, survey: str, builds: Iterable[Build]) -> None:
+    def log(self, survey: str | None, builds: Iterable[Build]) -> None:
         for params, coordinates, measures, digest, error in builds:
             self._execute(
                 "INSERT INTO builds VALUES (NULL, ?, ?, ?, ?, ?, ?)",
                 [
-                    survey,
+                    survey or "",
                     json.dumps(params),
                     error,
                     digest,

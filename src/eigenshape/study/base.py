@@ -19,10 +19,11 @@ from eigenshape.search.surrogate import Prediction, Surrogate
 from eigenshape.shapes.basis import Eigenbasis
 from eigenshape.space import Space
 from eigenshape.store import Record, Store
+from eigenshape.study.cad.proposing import proposed
 from eigenshape.study.intake import Intake
 from eigenshape.study.ledger import detached
 from eigenshape.study.setup import checked_seed, set_up
-from eigenshape.study.workshop import Workshop
+from eigenshape.study.workshop import Plan, Workshop
 from eigenshape.threads import one_thread
 from eigenshape.trial import Params, Trial
 
@@ -66,7 +67,9 @@ class BaseStudy(Intake):
         study.seed, study.method = stored["seed"], from_json(stored["method"])
         needs_code = stored["has_shape"] or len(study.goals.known) > len(study.space.names)
         problem = None if needs_code else Problem(study.space.parameters, **study.goals.texts)
-        study.workshop = Workshop(study.store, problem, stored["survey"])
+        study.workshop = Workshop(
+            study.store, problem, Plan.of(stored), space=study.space, goals=study.goals
+        )
         return study
 
     @property
@@ -117,7 +120,7 @@ class BaseStudy(Intake):
             self._check_room(1)
             situation = self.situation()
             with one_thread():
-                params, state = self.method.propose(situation)
+                (params, state), refused = proposed(self.method.propose, situation, self.workshop)
             geometry, built = self.workshop.make(params)
             trial = Trial(
                 len(situation.trials),
@@ -131,6 +134,7 @@ class BaseStudy(Intake):
                     writer.put(Record(trial, self.workshop.survey, built.coordinates))
                     writer.put_shape(trial.id, geometry)
                     writer.set(state=state)
+                    writer.log(self.workshop.survey, refused)
                     return detached(trial)
 
     def predict(

@@ -71,9 +71,11 @@ class Intake(Ledger):
         runs = list(runs)
         self._check_room(len(runs))
         blank = Trial(-1, {}, origin="add", created=time.time())
+        designs = [self.space.checked(params) for params, _ in runs]
+        self.workshop.prepare(designs)
         prepared = []
-        for params, outputs in runs:
-            record, geometry = self._placed(blank, self.space.checked(params))
+        for params, (_, outputs) in zip(designs, runs, strict=True):
+            record, geometry = self._placed(blank, params)
             prepared.append((self._judged(record.trial, outputs), record, geometry))
         added = []
         with self.store.writing() as writer:

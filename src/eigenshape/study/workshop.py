@@ -1,21 +1,27 @@
 """Builds designs for the search: their shapes, coordinates and measures."""
 
-import os
+from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from eigenshape.arrays import Array
 from eigenshape.errors import EigenshapeError, ShapeError, StoreError, suggestion
-from eigenshape.formats.geometry import read_shape
+from eigenshape.geometry import Geometry
+from eigenshape.goals import Goals
 from eigenshape.problem import Problem
 from eigenshape.search.situation import Built
 from eigenshape.shapes.basis import Eigenbasis
-from eigenshape.shapes.geometry import Geometry, as_geometry
 from eigenshape.shapes.measures import BUILT_IN
-from eigenshape.store import Record, Store
-from eigenshape.trial import Params, Trial
+from eigenshape.space import Space
+from eigenshape.store import Build, Record, Store
+from eigenshape.study.cad.emulator import Emulator
+from eigenshape.study.cad.repeats import Rechecked, Sightings
+from eigenshape.study.cad.sources import Cached, Exported
+from eigenshape.study.cad.survey import failed, shape_measures
+from eigenshape.threads import one_thread
+from eigenshape.trial import Outputs, Params, Trial
 
 
 class Made(NamedTuple):
@@ -23,16 +29,47 @@ class Made(NamedTuple):
     built: Built
 
 
-class Workshop:
-    """`survey` names the stored basis. With no `problem`, it knows only the stored trials."""
+class Plan(NamedTuple):
+    """`survey` names the stored basis. The log starts with the survey's `surveyed` builds."""
 
-    def __init__(self, store: Store, problem: Problem | None, survey: str | None) -> None:
-        self.store, self.problem, self.survey = store, problem, survey
+    survey: str | None = None
+    surveyed: int = 0
+
+    @classmethod
+    def of(cls, settings: Mapping[str, Any]) -> "Plan":
+        return cls(settings.get("survey"), settings.get("surveyed", 0))
+
+
+Source = Rechecked | Cached | Exported | None
+
+
+class Workshop:
+    """With no `problem`, it knows only what is stored, and `space` and `goals` must be given."""
+
+    def __init__(
+        self,
+        store: Store,
+        problem: Problem | None,
+        plan: Plan,
+        *,
+        source: Source = None,
+        space: Space | None = None,
+        goals: Goals | None = None,
+    ) -> None:
+        self.store, self.problem, self.plan, self.source = store, problem, plan, source
+        self.survey = plan.survey
+        self._space, self._goals = (problem.space, problem.goals) if problem else (space, goals)
         self._last: tuple[Params, Made] | None = None
         self._records: tuple[Record, ...] = ()
+        self._emulator: tuple[object, Emulator] | None = None
         for name in problem.shape_measures if problem else ():
             if name not in BUILT_IN:
                 raise EigenshapeError(f"There is no measure {name!r}. {suggestion(name, BUILT_IN)}")
+
+    @property
+    def space(self) -> Space:
+        assert self._space is not None
+        return self._space
 
     @cached_property
     def basis(self) -> Eigenbasis | None:
@@ -47,6 +84,26 @@ class Workshop:
                 "run the study again: it is then fitted anew, and the trials are kept."
             ) from error
 
+    @cached_property
+    def log(self) -> list[Build]:
+        """The survey's builds."""
+        return self.store.builds(self.survey)[: self.plan.surveyed]
+
+    @property
+    def is_emulated(self) -> bool:
+        """Whether builds are too few, or too noisy, to search on."""
+        if self.problem is None or not self.space.columns:
+            return False
+        is_noisy = self.basis is not None and self.basis.noisy
+        return is_noisy or isinstance(self.source, Cached | Exported)
+
+    @property
+    def candidates(self) -> list[Params] | None:
+        """The designs to choose from, if the search may not leave them."""
+        if not isinstance(self.source, Exported) or self.source.beyond:
+            return None
+        return [params for params in self.source.designs if self.space.contains(params)]
+
     def _problem(self) -> Problem:
         if self.problem is None:
             raise EigenshapeError(
@@ -55,19 +112,35 @@ class Workshop:
             )
         return self.problem
 
+    def measure(self, params: Params) -> Outputs:
+        return self.problem.measure(params) if self.problem else {}
+
     def geometry(self, params: Params) -> Geometry | None:
-        function = self._problem().shape
-        if not callable(function):
-            return None
-        try:
-            shape = function(dict(params))
-        except EigenshapeError:
-            raise
-        except Exception as error:
-            raise ShapeError(
-                f"The shape function raised {type(error).__name__}: {error}"
-            ) from error
-        return as_geometry(read_shape(shape) if isinstance(shape, str | os.PathLike) else shape)
+        """None if the problem has no shapes, or this design's is yet to be exported."""
+        self._problem()
+        geometry = self.source(params) if self.source else None
+        self.note(params, geometry)
+        return geometry
+
+    def note(self, params: Params, geometry: Geometry | None) -> None:
+        """Raises ShapeError if slow CAD has given this shape for another design."""
+        if geometry and isinstance(self.source, Cached):
+            try:
+                self._sightings.check(params, geometry)
+            except ShapeError:
+                self.source.cache.remove(params)
+                raise
+
+    @cached_property
+    def _sightings(self) -> Sightings:
+        hidden = self.basis.hidden if self.basis else ~self.space.continuous
+        return Sightings(self.log, self.space, hidden)
+
+    def prepare(self, designs: Sequence[Params]) -> None:
+        """Have slow CAD build these, several at a time."""
+        if isinstance(self.source, Cached):
+            for _ in self.source.attempts(designs):
+                pass
 
     def make(self, params: Params) -> Made:
         if self._last is None or self._last[0] != params:
@@ -77,17 +150,92 @@ class Workshop:
 
     def assess(self, params: Params, geometry: Geometry | None) -> Built:
         problem = self._problem()
-        measures = {name: BUILT_IN[name](geometry) for name in problem.shape_measures}
-        coordinates = np.empty(0) if self.basis is None else self.basis.coordinates(geometry)
-        return Built(coordinates, measures | problem.measure(params))
+        if geometry is None and isinstance(self.source, Exported):
+            return self.sketch(params)
+        with one_thread():
+            coordinates = np.empty(0) if self.basis is None else self.basis.coordinates(geometry)
+        return Built(coordinates, shape_measures(problem, geometry) | problem.measure(params))
 
     def build(self, params: Params, /) -> Built:
         return self.make(params).built
 
-    sketch = build
+    def logged(self, params: Params) -> Build:
+        """A true build, failed or not, as the log keeps it."""
+        try:
+            return Build(params, *self.build(params))
+        except ShapeError as error:
+            return failed(params, error)
+
+    def recalled(self, build: Build) -> Built:
+        if build.error is not None or build.coordinates is None:
+            raise ShapeError(build.error)
+        measures = {name: build.measures[name] for name in self._measures}
+        return Built(build.coordinates, measures | self.measure(build.params))
+
+    def sketch(self, params: Params, /) -> Built:
+        if self.problem is not None and not self.is_emulated:
+            return self.build(params)
+        if self.problem is None and not self._is_remembered:
+            self._problem()
+        if known := self._exports.get(self.space.key(params)):
+            return self.recalled(known)
+        u = self.space.encode(params)
+        with one_thread():
+            emulator = self.emulator()
+            return Built(emulator.coordinates(u), emulator.measures(u) | self.measure(params))
+
+    @cached_property
+    def _exports(self) -> dict[object, Build]:
+        is_exported = isinstance(self.source, Exported)
+        return {self.space.key(build.params): build for build in self.log if is_exported}
+
+    @cached_property
+    def _measures(self) -> Sequence[str]:
+        """Those of the shape, which the survey has logged."""
+        if self.problem is not None:
+            return self.problem.shape_measures
+        return next((list(build.measures) for build in self.log if build.error is None), [])
+
+    @cached_property
+    def _is_remembered(self) -> bool:
+        """Whether the stored builds tell all that the goals read of a design."""
+        assert self._goals is not None
+        known = {*self._goals.outputs, *self.space.names, *self._measures}
+        return known.issuperset(self._goals.names)
+
+    def builds(self, refused: Sequence[Build] = ()) -> list[Build]:
+        """Every true build, once: the log, the trials that have a shape, and then `refused`."""
+        records, shaped = self.store.snapshot().records, set(self.store.trials_with_shapes())
+        of_trials = [
+            Build(record.trial.params, record.coordinates, record.trial.measures)
+            for record in records
+            if record.trial.id in shaped and record.survey == self.survey
+            if record.coordinates is not None
+        ]
+        later = self.store.builds(self.survey, skip=self.plan.surveyed)
+        usable = (
+            build
+            for build in [*self.log, *later, *of_trials, *refused]
+            if build.error or all(name in build.measures for name in self._measures)
+        )
+        return list({self.space.key(build.params): build for build in usable}.values())
+
+    @cached_property
+    def _first_emulator(self) -> Emulator:
+        return Emulator(self.log, self.space, self._measures)
+
+    def emulator(self, refused: Sequence[Build] = ()) -> Emulator:
+        if isinstance(self.source, Exported):
+            return self._first_emulator
+        state = self.store.snapshot().revision, [build.params for build in refused]
+        if self._emulator is None or self._emulator[0] != state:
+            builds = self.builds(refused)
+            emulator = Emulator(builds, self.space, self._measures, self._first_emulator)
+            self._emulator = state, emulator
+        return self._emulator[1]
 
     def coordinates(self, trial: Trial, /) -> Array | None:
-        if trial.id >= len(self._records):
+        if trial.id >= len(self._records) or self._records[trial.id].trial is not trial:
             self._records = self.store.snapshot().records
         record = self._records[trial.id]
         if record.survey == self.survey:
