@@ -56,6 +56,15 @@ def test_an_export_carries_a_study_into_another(cli, by_hand):
     assert best["objectives"] == {"mass * span": 20 * 1.123456789012}
 
 
+def test_export_replaces_only_its_own_table(cli):
+    cli("import", "study.toml", cli.write("runs.csv", RUNS))
+    assert "did not write it" in cli.refuses("export", "study.toml", "runs.csv")
+    assert Path("runs.csv").read_text() == RUNS
+    cli("export", "study.toml", "out.xlsx")
+    cli("export", "study.toml", "out.xlsx", "--front")
+    assert len(pd.read_excel("out.xlsx")) == 1
+
+
 def test_a_bad_row_is_named_and_nothing_is_imported(cli):
     cli.write("runs.csv", RUNS + "60,,1,1,\n")
     assert "line 7: The design has no value for 'web'" in cli.refuses(

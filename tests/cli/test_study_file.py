@@ -2,6 +2,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import eigenshape as es
@@ -40,7 +41,7 @@ def test_a_file_as_windows_saves_it(cli, encoding):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("", "parameters is missing"),
+        ("", "needs a section [parameters]"),
         (HEAD, "has no [solver]"),
         (HEAD.replace("minimize", "minimise"), "unknown key 'minimise'. Did you mean 'minimize'?"),
         (HEAD.replace('minimize = "f"', "") + SOLVER, "objective is missing"),
@@ -57,6 +58,9 @@ def test_a_file_as_windows_saves_it(cli, encoding):
         (HEAD + SOLVER + '[shape]\ncommand = ["cad"]', "needs the `file`"),
         (HEAD + '[solver]\ncommand = ["C:\\xfoil"]', "with / in place of"),
         (HEAD + '[solver]\ncommand = ["true", "{param}"]', "Did you mean 'params'?"),
+        (HEAD + '[solver]\ncommand = ["true", "{shape}"]', "name its `file` under [shape]"),
+        (HEAD + SOLVER + '[shape]\nbaseline = "a.dat"\ndeform = "cts"', "Did you mean 'cst'?"),
+        (HEAD + SOLVER + '[shape]\nbaseline = "a.dat"\ncount = 3', "`count` does not go with"),
         (HEAD + '[solver]\nfunction = "wing:solve"', "no wing.py beside"),
         ('method = "atuo"\n' + HEAD + SOLVER, "Did you mean 'auto'?"),
         ("method = { strat = 3 }\n" + HEAD + SOLVER, "'strat'"),
@@ -90,6 +94,31 @@ def test_functions_beside_the_file_from_another_folder(cli, tmp_path, monkeypatc
         assert area + cost <= 2.6
 
 
+def ellipse(height):
+    angles = np.linspace(0, 2 * np.pi, 61)
+    return np.column_stack([(1 + np.cos(angles)) / 2, height / 2 * np.sin(angles)])
+
+
+@pytest.mark.parametrize(
+    ("keys", "count"),
+    [
+        ('baseline = "old/1.dat"\ndeform = "cst"\ncount = 2', 4),
+        ('baseline = "old/1.dat"\ndeform = "Hicks-Henne"\ncount = 3\nreach = 0.002', 6),
+        ('baseline = "old/1.dat"\nlattice = [3, 2]\naxes = "y"', 6),
+        ('library = "old"\ncount = 1', 1),
+    ],
+)
+def test_a_start_from_a_shape_brings_its_parameters(cli, keys, count):
+    Path("old").mkdir()
+    for index, height in enumerate((0.1, 0.12, 0.14)):
+        np.savetxt(f"old/{index}.dat", ellipse(height), header="ellipse", comments="")
+    cli.write("study.toml", f'measures = "thickness"\n{HEAD}[shape]\nsamples = 30\n{keys}')
+    cli("ask")
+    (first,) = es.Study.open("study").trials
+    assert list(first.params.values()) == [0] * count + [0.5]
+    assert first.measures["thickness"] == pytest.approx(0.12, rel=0.01)
+
+
 def test_stages_templates_and_several_readers(cli):
     cli.write("deck.in", "Time f\n1 9\n2 {{x:.3f}}\n")
     solver = """
@@ -115,6 +144,17 @@ def test_a_dakota_driver_runs_unchanged(cli):
     cli.write("study.toml", f'{HEAD}[solver]\ncommand = {command}\nresults.responses = ["f"]\n')
     cli("run", "--budget", 2)
     assert [t.outputs["f"] / t.params["x"] for t in es.Study.open("study").trials] == [2, 2]
+
+
+def test_a_broken_solver_is_mended_and_retried(cli):
+    solver = '[solver]\ncommand = ["sh", "solve.sh", "{outputs}"]\n'
+    cli.write("study.toml", HEAD.replace("3", "2") + solver)
+    cli.write("solve.sh", "echo no such mesh; exit 3")
+    assert "retry study.toml --failed" in cli.refuses("run")
+    assert "no such mesh" in cli("status")
+    cli.write("solve.sh", """echo '{"f": 1}' > "$1"\n""")
+    cli("retry", "study.toml", "--failed")
+    assert "Trials    2 done" in cli("run")
 
 
 def test_every_command_has_its_help(cli):

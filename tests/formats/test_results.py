@@ -80,6 +80,11 @@ def test_a_pattern_that_cuts_a_number_is_refused(read, text):
         read(es.PatternResult("f", {"cd": r"Drag.*?([\d.]+)"}), text)
 
 
+def test_stray_bytes_in_a_log_cost_no_result(tmp_path):
+    (tmp_path / "f").write_bytes(b"case \x81\xff\x00\nDrag = 0.5\n")
+    assert es.PatternResult("f", {"cd": "Drag"}).read(tmp_path) == {"cd": 0.5}
+
+
 def test_json_with_numbers_in_quotes(read):
     text = '{"cd": "0.03", "field": [[1], [2]], "mesh": "fine"}'
     assert read(es.JsonResult(), text) == {"cd": 0.03, "field": [1, 2], "mesh": "fine"}

@@ -67,6 +67,10 @@ def test_every_encoding_gives_the_same_runs(saved, encoding):
     assert digest(saved(FORMS["french"], encoding)) == RIGHT
 
 
+def test_a_lone_minus_sign_is_not_taken_for_another_encoding(saved):
+    assert digest(saved(CLEAN.replace("-2.5e2", "\u2212250"))) == RIGHT
+
+
 def test_a_workbook_with_a_cover_sheet(saved, tmp_path):
     with pd.ExcelWriter(tmp_path / "runs.xlsx") as book:
         pd.DataFrame({"Project": ["web"]}).to_excel(book, sheet_name="Cover")

@@ -57,8 +57,7 @@ def import_runs(
         table.require([n for n, p in space.parameters.items() if p.levels > 1 and n not in fills])
         runs = list(RunTable(table, space, goals))
     # All rows are checked before a study is started for them.
-    runs = [replace(run, params=filled | run.params) for run in runs]
-    runs = [run if run.verdict == "not run" else whole(run, space) for run in runs]
+    runs = [whole(replace(run, params=filled | run.params), space) for run in runs]
     study = started(file)
     conflict: Conflict = "correct" if correct else "repeat" if repeat else "refuse"
     intake = Intake.of(study, runs, conflict)

@@ -32,7 +32,10 @@ def resumed(file: StudyFile) -> Study:
         goals = study.goals
         table = open_table(exports.table, [*study.space.names, *goals.outputs], exports.sheet)
         if goals.outputs and len(table.find(goals.outputs)) == len(goals.outputs):
-            runs = exports.completed(RunTable(table, study.space, goals))
+            runs = [
+                whole(run, study.space)
+                for run in exports.completed(RunTable(table, study.space, goals))
+            ]
             if stored := Intake.of(study, runs, "refuse").store(study):
                 note(f"Took {count(len(stored), 'result')} from {table.name}.")
     return study
@@ -60,7 +63,7 @@ class Intake:
     def of(cls, study: Study, runs: Sequence[Run], conflict: Conflict) -> "Intake":
         """Rows are matched with trials by their designs."""
         intake = cls(not_run=[run.row.line for run in runs if run.verdict == "not run"])
-        runs = [whole(run, study.space) for run in runs if run.verdict != "not run"]
+        runs = [run for run in runs if run.verdict != "not run"]
         matches = _same_designs(study.space, study.trials, runs)
         needed, new = study.goals.outputs, []
         # Trials that some row bears out are no rivals of the rest: those are repeats.
@@ -115,8 +118,9 @@ class Intake:
 
 
 def whole(run: Run, space: Space) -> Run:
+    """With a value for every parameter, unless it has not been run."""
     try:
-        return replace(run, params=space.checked(run.params))
+        return run if run.verdict == "not run" else replace(run, params=space.checked(run.params))
     except EigenshapeError as error:
         raise EigenshapeError(f"{run.place}: {error}") from None
 

@@ -3,11 +3,14 @@
 import json
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import typer
 
+from eigenshape.errors import EigenshapeError
+from eigenshape.formats.table import read_table
 from eigenshape.formats.table_writer import Records, csv_text, write_table
 
 
@@ -26,6 +29,16 @@ def _finite(value: Any) -> Any:
     if isinstance(value, list):
         return [_finite(entry) for entry in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def check_replaceable(path: Path | None, own_columns: Sequence[str]) -> None:
+    """Only a table that the same command wrote is overwritten: any other may hold results."""
+    if path is None or not path.is_file() or not path.stat().st_size:
+        return
+    with suppress(EigenshapeError):
+        read_table(path, own_columns).require(own_columns)
+        return
+    raise EigenshapeError(f"{path} exists, and this command did not write it. Choose another name.")
 
 
 def show_table(path: Path | None, columns: Sequence[str], records: Records) -> None:

@@ -9,9 +9,8 @@ import typer
 
 from eigenshape.arrays import Array
 from eigenshape.cli.arguments import DEFAULT_FILE, FileArgument
-from eigenshape.cli.export import refuse_design_table
 from eigenshape.cli.intake import resumed
-from eigenshape.cli.output import show_table
+from eigenshape.cli.output import check_replaceable, show_table
 from eigenshape.errors import EigenshapeError, ShapeError
 from eigenshape.goals import as_entries
 from eigenshape.report.records import heading
@@ -36,8 +35,7 @@ def rank(
     file = StudyFile(path)
     if not file.exports:
         raise EigenshapeError(f"{file.path.name} has no `folder` of exported shapes under [shape].")
-    if out:
-        refuse_design_table(out, file)
+    check_replaceable(out, ["chance of best"])
     study = resumed(file)
     tried = {study.space.key(t.params) for t in study.trials if t.state != "cancelled"}
     candidates = []
@@ -56,7 +54,7 @@ def rank(
         record: dict[str, Any] = {design: export.name, name: export.path.name}
         record |= _chances(study, outcomes, export.params | measures, beliefs)
         for key, (mean, std) in beliefs.items():
-            if np.ndim(mean) == 0:
+            if np.ndim(mean) == 0 and key not in study.goals.known:
                 record |= {
                     f"predicted {key}": float(f"{mean:.6g}"),
                     f"std of {key}": float(f"{std:.2g}"),
@@ -67,7 +65,7 @@ def rank(
         key=lambda r: (
             -r["chance of best"],
             -r["chance of feasible"],
-            first.sign * r[f"predicted {first.text}"],
+            first.sign * r[first.text if first.text in r else f"predicted {first.text}"],
         )
     )
     show_table(out, list(records[0]), records)

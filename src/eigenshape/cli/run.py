@@ -8,6 +8,7 @@ from eigenshape.cli.arguments import DEFAULT_FILE, FileArgument
 from eigenshape.cli.intake import resumed
 from eigenshape.cli.output import note
 from eigenshape.cli.status import status_text, summary
+from eigenshape.errors import EigenshapeError
 from eigenshape.studyfile import StudyFile
 
 _ENDINGS = {
@@ -39,5 +40,10 @@ def run(
     except KeyboardInterrupt:
         note("Interrupted. Finished runs are kept: run again to go on.")
         raise typer.Exit(130) from None
-    typer.echo(status_text(summary(study, budget)))
+    facts = summary(study, budget)
+    typer.echo(status_text(facts))
+    if facts["counts"]["failed"] and not facts["counts"]["done"]:
+        raise EigenshapeError(
+            f"Every run has failed. Mend the solver, then: eigenshape retry {path} --failed"
+        )
     note(_ENDINGS[stop])

@@ -136,7 +136,7 @@ def _from_table(
     if not seen:
         needed = ", ".join(study.goals.outputs)
         raise EigenshapeError(
-            f"No row of {table.name} has all of {needed}. Fill it in and save it."
+            f"No row of {table.name} has its results ({needed}). Fill them in and save it."
         )
     return intake
 

@@ -7,6 +7,9 @@ from eigenshape.errors import EigenshapeError
 
 MAX_BYTES = 200_000_000
 
+# In order of trust. Latin-1 takes any byte, so that a stray one in a log costs no result.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
+
 
 def read_bytes(path: Path) -> bytes:
     try:
@@ -26,9 +29,8 @@ def read_text(path: Path) -> str:
     """The text of a file in UTF-8, UTF-16 or Windows-1252, with every line ending in a newline."""
     from charset_normalizer import from_bytes
 
-    text = from_bytes(
-        read_bytes(path), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10
-    ).best()
+    readings = from_bytes(read_bytes(path), cp_isolation=_ENCODINGS, threshold=10)
+    text = min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding), default=None)
     if text is None:
         raise EigenshapeError(f"{path.name} is not text that can be read. Save it as UTF-8.")
     return str(text).replace("\r\n", "\n").replace("\r", "\n")

@@ -45,8 +45,13 @@ class StudyFile:
             raise type(error)(f"In {self.path.name}, {key}: {error}") from error
 
     @cached_property
+    def _family(self) -> Any:
+        with self._blaming("[shape]"):
+            return self.settings.shape and sections.family(self.settings.shape, self.base)
+
+    @cached_property
     def space(self) -> Space:
-        parameters = {}
+        parameters = dict(self._family.parameters) if self._family else {}
         for name, given in self.settings.parameters.items():
             with self._blaming(f"parameters.{name}"):
                 parameters[name] = sections.parameter(given)
@@ -73,7 +78,7 @@ class StudyFile:
 
     def problem(self) -> Problem:
         settings = self.settings
-        shape: dict[str, Any] = {"shape": self.exports.shape()} if self.exports else {}
+        shape: dict[str, Any] = {"shape": self.exports.shape() if self.exports else self._family}
         with self._blaming("measures"):
             measures = [load_function(m, self.base) if ":" in m else m for m in settings.measures]
         return Problem(
@@ -82,7 +87,7 @@ class StudyFile:
             maximize=settings.maximize,
             constraints=settings.constraints,
             measures=measures,
-            **self._shape | shape,
+            **shape | self._shape,
         )
 
     def solver(self) -> Callable[..., Any] | Solver:
@@ -153,4 +158,6 @@ def _located(path: Path) -> Path:
             return option
     if store.exists(path):
         return path
-    raise EigenshapeError(f"{path} is not a study. Name a file that ends in .toml first.")
+    raise EigenshapeError(
+        f"{path} is not a study. Name the study file, such as study.toml, right after the command."
+    )

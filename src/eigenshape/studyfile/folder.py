@@ -80,8 +80,7 @@ class ExportFolder:
 
     def shape(self) -> Exports:
         try:
-            options = {"beyond": True} if self.beyond else {}
-            return Exports([(e.params, e.path) for e in self.exports], **options)
+            return Exports([(e.params, e.path) for e in self.exports], beyond=self.beyond)
         except EigenshapeError as error:
             raise EigenshapeError(" ".join([str(error), *self.remarks()])) from None
 

@@ -116,6 +116,7 @@ def _spelled_out(given: Any) -> Any:
 
 
 RECIPE = ("templates", "files", "stdin", "env", "timeout")
+DEFORMATION = ("count", "reach", "lattice", "axes", "box")
 
 
 class _Program(_Section):
@@ -135,6 +136,14 @@ class Shape(_Program):
     id: Text | None = None
     pattern: Text | None = None
     sheet: Text | None = None
+    baseline: Text | None = None
+    deform: Text | None = None
+    library: Text | None = None
+    count: Count | None = None
+    reach: Number | None = None
+    lattice: Annotated[list[int], _expect("a list such as [4, 3]")] | None = None
+    axes: Text | None = None
+    box: Annotated[list[list[float]], _expect("two corners, as [[0, 0], [1, 1]]")] | None = None
     features: Text | None = None
     interchangeable: Annotated[list[Any], _expect("a list")] | None = None
     samples: Whole | None = None
@@ -143,8 +152,15 @@ class Shape(_Program):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        exports = {"table", "id", "pattern", "sheet"}
-        self._one_of({"command": {*RECIPE}, "function": set(), "folder": exports})
+        self._one_of(
+            {
+                "command": {*RECIPE},
+                "function": set(),
+                "folder": {"table", "id", "pattern", "sheet"},
+                "baseline": {"deform", *DEFORMATION},
+                "library": {"count"},
+            }
+        )
         if self.command is not None and not self.file:
             raise ValueError('needs the `file` that its command writes, such as "shape.stl".')
         if self.folder is not None and not self.table:
@@ -206,7 +222,7 @@ class Settings(_Section):
     maximize: Texts = []
     constraints: Texts = []
     measures: Texts = []
-    parameters: dict[str, Annotated[Parameter, BeforeValidator(_spelled_out)]]
+    parameters: dict[str, Annotated[Parameter, BeforeValidator(_spelled_out)]] = {}
     shape: Shape | None = None
     solver: Solver | None = None
     run: Run = Field(default_factory=Run)
@@ -223,6 +239,12 @@ class Settings(_Section):
                         "if it is a parameter, write it as { lower = ..., upper = ... }."
                     )
         return given
+
+    @model_validator(mode="after")
+    def _has_parameters(self) -> Self:
+        if not self.parameters and not (self.shape and (self.shape.baseline or self.shape.library)):
+            raise ValueError("needs a section [parameters], with lines such as: web = [1, 9]")
+        return self
 
 
 _PLACES: dict[str, type[_Section]] = {
@@ -244,7 +266,7 @@ def read_settings(path: Path) -> Settings:
     except ValidationError as error:
         first = error.errors()[0]
         key = ".".join(part for part in first["loc"] if isinstance(part, str))
-        cause = first.get("ctx", {}).get("error") or f"is missing, or is not a section, [{key}]."
+        cause = first.get("ctx", {}).get("error") or f"needs to be a section, [{key}]."
         raise EigenshapeError(f"{f'In {path.name}, {key}' if key else path.name} {cause}") from None
 
 

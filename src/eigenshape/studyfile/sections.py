@@ -3,12 +3,13 @@
 Commands, readers and back ends are imported where they are needed, since `status` needs none.
 """
 
+import inspect
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import eigenshape as es
-from eigenshape.errors import EigenshapeError
+from eigenshape.errors import EigenshapeError, suggestion
 from eigenshape.evaluate.solver import Solver
 from eigenshape.parameters import Choice, Integer, Parameter, Real
 from eigenshape.space import Space
@@ -17,6 +18,7 @@ from eigenshape.studyfile.functions import load_function
 
 if TYPE_CHECKING:
     from eigenshape.formats.results import Result
+    from eigenshape.shapes.families.base import Family
 
 
 def parameter(given: schema.Parameter) -> Parameter:
@@ -28,23 +30,36 @@ def parameter(given: schema.Parameter) -> Parameter:
     return kind(**given.given("lower", "upper", "step", "log", "baseline"))
 
 
+def family(section: schema.Shape, base: Path) -> "Family | None":
+    """The shapes around a baseline or a library, which bring their own parameters."""
+    options = section.given(*schema.DEFORMATION)
+    if section.library is not None:
+        return es.Library(base / section.library, **options)
+    if section.baseline is None:
+        return None
+    kinds = {"ffd": es.FFD, "cst": es.CST, "hicks_henne": es.HicksHenne}
+    name = (section.deform or "ffd").lower().replace("-", "_")
+    if name not in kinds:
+        raise EigenshapeError(f"`deform` cannot be {name!r}. {suggestion(name, kinds)}")
+    if foreign := options.keys() - inspect.signature(kinds[name]).parameters:
+        raise EigenshapeError(f'`{min(foreign)}` does not go with deform = "{name}".')
+    deformed: Family = kinds[name](base / section.baseline, **options)
+    return deformed
+
+
 def shape_options(section: schema.Shape, space: Space, base: Path) -> dict[str, Any]:
     """The keyword arguments of `Problem` that [shape] sets."""
     options = section.given("features", "interchangeable")
     if ":" in options.get("features", ""):
         options["features"] = load_function(options["features"], base)
     options["builds"] = es.Builds(**section.given("slow", "samples", "workers"))
-    return options | ({} if section.folder else {"shape": _shape(section, space, base)})
-
-
-def _shape(section: schema.Shape, space: Space, base: Path) -> Any:
     if section.function is not None:
-        return load_function(section.function, base)
-    assert section.command is not None and section.file is not None
-    recipe = section.given(*schema.RECIPE)
-    command = es.ShapeCommand(section.command, section.file, base=base, **recipe)
-    command.recipe.check(space.names, ["shape"])
-    return command
+        options["shape"] = load_function(section.function, base)
+    elif section.command is not None and section.file is not None:
+        recipe = section.given(*schema.RECIPE)
+        options["shape"] = es.ShapeCommand(section.command, section.file, base=base, **recipe)
+        options["shape"].recipe.check(space.names, ["shape"])
+    return options
 
 
 def shape_for_solver(section: schema.Shape | None, shape: Any) -> Any:
@@ -58,6 +73,8 @@ def solver(
     if section.function is not None:
         return load_function(section.function, base)
     assert section.command is not None
+    if shape is None and "{shape}" in str(section.command):
+        raise EigenshapeError("The command has a {shape}: name its `file` under [shape].")
     results = [_reader(result) for result in section.results]
     recipe = section.given(*schema.RECIPE)
     command = es.Command(section.command, results=results, shape=shape, base=base, **recipe)
