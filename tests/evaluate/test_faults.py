@@ -59,6 +59,9 @@ def test_no_run_is_lost_or_repeated_whenever_the_driver_is_killed(home, backend)
                 wait_until(lambda: (home / "job").exists())
                 repeated = _strike(home, backend)
                 (home / "gate").touch()
+            if kill % 2:  # Or on a slow machine every kill would fall in the start-up.
+                begun = len(noted(home, "started"))
+                wait_until(lambda begun=begun: len(noted(home, "started")) > begun)
             time.sleep(moments.uniform(0, 1))
             assert driver.poll() is None
         study = open_study(home)

@@ -6,6 +6,7 @@ import os
 import sys
 import threading
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 from evaluate.stand_ins import open_study, states
@@ -37,6 +38,20 @@ def test_a_function_runs_in_place_and_the_budget_is_a_total(study):
     assert solve.calls == [trial.params for trial in study.trials]
     assert states(study) == ["done"] * 4
     assert not study.trial_folder(0).exists()
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_function_gets_a_fresh_folder_with_one_worker_as_with_many(study, home, workers):
+    def solve(params):
+        Path(os.environ["EIGENSHAPE_FOLDER"], "mesh").mkdir()
+        if not (home / "once").exists():
+            (home / "once").touch()
+            raise es.TryAgain
+        return {"y": int(os.environ["EIGENSHAPE_TRIAL"])}
+
+    study.run(solve, budget=1, workers=workers)
+    assert study.best.outputs == {"y": 0} and (study.trial_folder(0) / "mesh").exists()
+    assert "EIGENSHAPE_FOLDER" not in os.environ
 
 
 def test_an_exception_or_a_nan_is_a_failed_trial(study):

@@ -91,6 +91,13 @@ def test_options_and_setup_reach_the_job(study, slurm):
     assert study.best.outputs == {"y": 42}
 
 
+def test_a_driver_that_is_a_job_keeps_its_allocation_to_itself(study, home, slurm, monkeypatch):
+    monkeypatch.setenv("SLURM_JOB_ID", "999")
+    monkeypatch.setenv("SLURM_MEM_PER_GPU", "1")
+    study.run(shell(home, '[ -z "$SLURM_MEM_PER_GPU" ] || exit 1', ANSWER), 1, backend=slurm)
+    assert states(study) == ["done"]
+
+
 def test_a_failing_setup_pauses_the_study_with_its_words(study, home, slurm):
     with pytest.raises(es.StudyPaused, match="no_such_module"):
         study.run(shell(home, ANSWER), 1, backend=es.Slurm(setup="no_such_module"), retries=0)

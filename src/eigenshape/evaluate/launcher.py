@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -71,14 +71,15 @@ class Launcher:
     def start(self, trial: Trial) -> Run:
         """Begin a new attempt. Only for a trial for which `attach` finds nothing."""
         folder = self.study.trial_folder(trial.id)
+        ours = {"EIGENSHAPE_TRIAL": str(trial.id), "EIGENSHAPE_FOLDER": str(folder)}
         if self._inline:
-            return Called(self._inline.call(trial.params), folder, self._reserve)
+            with _in_place(folder, ours):
+                return Called(self._inline.call(trial.params), folder, self._reserve)
         attempt = Attempt.begin(folder)
         try:
             stages = self.solver.prepare(trial, attempt, lambda: self.study.shape_of(trial.id))
         except ShapeError as error:
             return Called(Outcome("failed", str(error)), folder, self._reserve)
-        ours = {"EIGENSHAPE_TRIAL": str(trial.id), "EIGENSHAPE_FOLDER": str(folder)}
         stages = [stage._replace(env=stage.env | ours) for stage in stages]
         attempt.write_order(Order.new(stages, self.timeout))
         try:
@@ -91,3 +92,21 @@ class Launcher:
                 attempt.conclude(Outcome("retry" if is_passing else "broken", str(error)))
         attempt.note_job(self.backend.name, job)
         return Supervised(attempt, self.solver, self.backend, job, inherited=False)
+
+
+@contextmanager
+def _in_place(folder: Path, env: dict[str, str]) -> Iterator[None]:
+    """Give a function in this process what it would have in a worker. An unused folder goes."""
+    folder.mkdir(parents=True, exist_ok=True)
+    if any(folder.iterdir()):
+        Attempt.begin(folder)
+    before = {name: os.environ[name] for name in env if name in os.environ}
+    os.environ.update(env)
+    try:
+        yield
+    finally:
+        for name in env:
+            os.environ.pop(name, None)
+        os.environ.update(before)
+        with suppress(OSError):
+            folder.rmdir()

@@ -19,6 +19,7 @@ QUEUE_INTERVAL = 30.0
 """Seconds between calls of squeue. Results arrive through files; it only reveals lost jobs."""
 
 _NOT_ONE_JOB = re.compile(r"(--(array|clusters?|wait|wrap|test-only)(=|$)|-[aMW])")
+_CONNECTION = ("SLURM_CONF", "SLURM_CONF_SERVER", "SLURM_JWT")
 _MISTAKE = re.compile(r"invalid|unrecogni[sz]ed|ambiguous|requires an|not available", re.IGNORECASE)
 
 
@@ -94,6 +95,9 @@ class Slurm(Backend):
 def _call(command: list[str], script: str = "") -> str:
     # These variables are filters for people, and would hide our jobs from us.
     env = {k: v for k, v in os.environ.items() if not k.startswith(("SQUEUE_", "SCANCEL_"))}
+    if "SLURM_JOB_ID" in env:
+        # The driver is a job itself. Its own tasks and memory must not reach a trial's srun.
+        env = {k: v for k, v in env.items() if not k.startswith("SLURM_") or k in _CONNECTION}
     try:
         process = subprocess.run(
             command, input=script, env=env, capture_output=True, text=True, timeout=120, **DETACHED
