@@ -27,8 +27,8 @@ def by_sign(skin: Skin, points: Array, normals: Array, solid: bool) -> Array:
 
 def to_surface(skin: Skin, points: Array, normals: Array, solid: bool) -> Array:
     """To where the normal meets the skin. Where it passes by, this fades into `by_sign`."""
-    offsets, estimates = np.zeros(len(points)), []
-    far = offsets
+    estimates: list[Array] = []
+    offsets = far = np.zeros(len(points))
     for _ in range(3):
         moved = points + offsets[:, None] * normals
         gaps = skin.nearest(moved) - moved

@@ -1,0 +1,1 @@
+"""Speed, memory and accuracy of reading shapes and of fitting a basis."""
