@@ -51,6 +51,36 @@ def test_a_problem_without_a_shape_can_be_checked(tmp_path):
     assert "parameters alone" in check.report().read_text("utf-8")
 
 
+def test_slow_cad_is_judged_by_the_builds_it_has_made(tmp_path):
+    calls = []
+
+    def shape(p):
+        calls.append(p)
+        return ring(FLAT | {"size": 0.1 * (p["a"] + 2 * p["b"]), "cos2": 0.1 * p["c"]})
+
+    parameters = dict.fromkeys(["a", "b", "c", "unused"], (0, 1))
+    builds = es.Builds(slow=True)
+    study = es.Study(tmp_path, es.Problem(parameters, shape=shape, minimize="y", builds=builds))
+    calls.clear()
+    check = study.check()
+    check.report()
+    assert (check.dead, check.duplicates, check.invalid) == (["unused"], [["a", "b"]], 0)
+    assert len(calls) <= 9
+
+
+@pytest.mark.parametrize("exported", [6, 40])
+def test_exported_shapes_can_be_checked_and_reported(tmp_path, exported):
+    space = es.Problem(RING, minimize="work").space
+    designs = list(map(space.decode, np.random.default_rng(0).random((exported, len(RING)))))
+    shapes = es.Exports([(design, ring(design)) for design in designs])
+    study = es.Study(tmp_path, es.Problem(RING, shape=shapes, minimize="work"))
+    check = study.check()
+    assert [warning[:17] for warning in check.warnings] == ["There are too few"] * (exported == 6)
+    assert check.build_seconds is None and "Sample shapes" in check.report().read_text("utf-8")
+    study.add_many((design, work(design)) for design in [*designs, space.baseline])
+    assert "Where moving the surface" in es.Study.open(tmp_path).report().read_text("utf-8")
+
+
 STUDY = """
 minimize = "y"
 [parameters]

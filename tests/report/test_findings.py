@@ -116,6 +116,12 @@ def test_trust_tells_signal_from_noise(tmp_path):
     assert found.validations["noise"].calibration == "about right"
 
 
+def test_a_map_from_too_few_runs_is_called_a_guess(tmp_path):
+    few, many = (ring_study(tmp_path / str(runs), runs) for runs in (4, 60))
+    assert "rough guess" in few.plot_surface_map().layout.title.text
+    assert "rough guess" not in many.plot_surface_map().layout.title.text
+
+
 def test_the_shape_predicts_better_where_many_parameters_do_the_same(tmp_path):
     def shape(p):
         values = np.reshape(list(p.values()), (2, -1)).mean(axis=1)

@@ -33,15 +33,10 @@ class Check:
         self._study, self._problem, self._sample = study, problem, probing.sample(study)
         sample, basis = self._sample, study.basis
         self._basis = basis if basis is not None and len(basis.variances) else None
-        self._roles = probing.roles(study, sample.valid)
-        self._tried, self._failures = sample.tried, sample.failures
-        if basis is not None and sample.tried < probing.DESIGNS:
-            # The basis has seen more of a slow CAD than there was time for here.
-            self._failures = [r for r, times in basis.failures.items() for _ in range(times)]
-            self._tried = len(self._failures) + len(basis.sample_points)
-        self.invalid = len(self._failures) / self._tried
+        self._roles = probing.roles(study)
+        self.invalid = len(sample.failures) / sample.tried
         self.admissible = sample.admissible / max(len(sample.valid), 1)
-        self.build_seconds = float(np.median(sample.seconds or [0]))
+        self.build_seconds = probing.build_seconds(problem, sample.valid)
         self.dimension = self._modes_for(0.99)
         self.dead, self.duplicates = self._roles.dead, self._roles.duplicates
         self.warnings = self._warnings()
@@ -94,10 +89,15 @@ class Check:
             found.append(
                 "Hardly any random design meets the cheap constraints. Make sure that some can."
             )
+        if probing.has_too_few_shapes(self._study):
+            found.append(
+                "There are too few shapes to tell what each parameter does. Provide "
+                f"{space.columns + 10} at least, and preferably {5 * space.columns + 50}."
+            )
         if roles.dead:
             found.append(
-                f"No effect on the shape: {listing(roles.dead, 20)}. Unless the solver reads such "
-                "a parameter, connect it or remove it."
+                f"No effect seen on the shape: {listing(roles.dead, 20)}. Unless the solver "
+                "reads such a parameter, connect it or remove it."
             )
         if roles.weak:
             found.append(
@@ -122,12 +122,12 @@ class Check:
             )
         if self._problem.shape is None:
             facts["Shape"] = "none, so the search will see the parameters alone"
-        elif sample.seconds:
+        elif self.build_seconds:
             facts["One build"] = _duration(self.build_seconds)
-        if self._problem.shape is not None or self._failures:
-            facts["Invalid"] = f"{percent(self.invalid)} of {count(self._tried, 'random design')}"
-            for places, reason in failure_kinds(enumerate(self._failures))[:3]:
-                facts["Invalid"] += f"\n{percent(len(places) / self._tried)}: {reason:.300}"
+        if self._problem.shape is not None or sample.failures:
+            facts["Invalid"] = f"{percent(self.invalid)} of {count(sample.tried, 'design')}"
+            for places, reason in failure_kinds(enumerate(sample.failures))[:3]:
+                facts["Invalid"] += f"\n{percent(len(places) / sample.tried)}: {reason:.300}"
         if sample.valid and any(constraint.cheap for constraint in self._study.goals.constraints):
             facts["Admissible"] = (
                 f"{percent(self.admissible)} of {count(len(sample.valid), 'valid design')} meet "
@@ -139,7 +139,11 @@ class Check:
 
     def report(self, path: str | os.PathLike[str] | None = None) -> Path:
         """Write one HTML file, with the spectrum, the eigenshapes and sample shapes."""
-        basis, shapes, sizes = self._basis, self._sample.shapes, self._roles.sizes
+        basis, shapes, sizes = (
+            self._basis,
+            probing.shapes(self._study, self._sample.valid),
+            self._roles.sizes,
+        )
         return write_page(
             path or self._study.folder / "check.html",
             "check.html",

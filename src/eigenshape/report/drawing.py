@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from eigenshape.arrays import Array, Indices
+from eigenshape.geometry import Geometry
 from eigenshape.report.figure import Figure, Trace, axis, layout
-from eigenshape.shapes.geometry import Geometry
 
 SURFACE = "#5b9fe3"
 """Lighter than a line's blue, so that shading shows."""
@@ -22,7 +22,7 @@ def trace(shape: Geometry, colour: str, most: int, *, faint: bool = False, **mor
             "color": colour if faint else SURFACE,
             "opacity": 0.35 if faint else 1,
             "flatshading": True,
-            "lighting": {"ambient": 0.55, "diffuse": 0.55, "specular": 0, "facenormalsepsilon": 0},
+            "lighting": {"ambient": 0.42, "diffuse": 0.55, "specular": 0, "facenormalsepsilon": 0},
             "lightposition": {"x": 0, "y": 0, "z": -1e5},
             "showlegend": "name" in more,
         }
@@ -107,7 +107,7 @@ def scene(
         settings["xaxis"] = axis(range=ranges[0], visible=axes)
         settings["yaxis"] = axis(range=ranges[1], visible=axes, scaleanchor="x")
     else:
-        aspect, ratios = 1.4, ((1.8 if axes else 2.3) * sizes / np.linalg.norm(sizes)).tolist()
+        aspect, ratios = 1.4, ((1.7 if axes else 1.85) * sizes / np.linalg.norm(sizes)).tolist()
         settings["uirevision"] = "kept"
         settings["scene"] = {
             f"{name}axis": {"range": ends, "visible": axes, "nticks": 5, "showspikes": False}
@@ -115,6 +115,9 @@ def scene(
         } | {
             "aspectmode": "manual",
             "aspectratio": dict(zip("xyz", ratios, strict=True)),
-            "camera": {"eye": dict(zip("xyz", [1.1, -1.35, 0.85], strict=True))},
+            "camera": {
+                "eye": dict(zip("xyz", [1.1, -1.35, 0.85], strict=True)),
+                "center": {"x": 0, "y": 0, "z": -0.15 * axes},
+            },
         }
     return Figure(data, layout(**settings), description, aspect, **more)

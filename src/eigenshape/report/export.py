@@ -31,7 +31,7 @@ def _source_suffix(problem: Problem, params: Params) -> str:
     if isinstance(problem.shape, ShapeCommand):
         source = problem.shape.file
     elif isinstance(problem.shape, Exports):
-        source = problem.shape.pairs[0][1]
+        source = next((shape for _, shape in problem.shape.pairs if shape is not None), "")
     else:
         source = problem.shape(dict(params)) if problem.shape else ""
     return Path(source).suffix if isinstance(source, str | os.PathLike) else ""

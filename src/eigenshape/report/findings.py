@@ -10,6 +10,7 @@ import numpy as np
 
 from eigenshape.arrays import Array
 from eigenshape.errors import EigenshapeError
+from eigenshape.geometry import Geometry
 from eigenshape.report import charts, model_charts, tables, views
 from eigenshape.report.figure import Figure
 from eigenshape.report.models import Models
@@ -18,7 +19,6 @@ from eigenshape.report.records import failure_kinds
 from eigenshape.report.sensitivity import Sensitivity
 from eigenshape.report.standing import Standing
 from eigenshape.report.trust import Validation, validations
-from eigenshape.shapes.geometry import Geometry
 from eigenshape.study.base import BaseStudy
 from eigenshape.trial import Trial
 
@@ -76,7 +76,7 @@ class Findings:
 
     @cached_property
     def sensitivity(self) -> Sensitivity:
-        return Sensitivity(self.models.whole, self.basis)
+        return Sensitivity(self.models.whole, self.study.workshop)
 
     @cached_property
     def centre(self) -> Trial:
@@ -123,12 +123,16 @@ class Findings:
             trials = [reference, self.centre] if reference and is_other else [self.centre]
         gains = {t.id: gain for t in trials if (gain := self.gain(name, t)) is not None}
         scale = max((float(np.quantile(np.abs(gain), 0.97)) for gain in gains.values()), default=0)
-        most, aim = min(3000, 7000 // len(self.quantities)), self.sensitivity.quantities[name].aim
+        most = min(3000, 7000 // len(self.quantities))
         return [
-            views.surface_map(shape, gains[t.id], scale, f"To {aim} at {self.label(t)}", most)
+            views.surface_map(shape, gains[t.id], scale, self._caption(name, t), most)
             for t in trials
             if t.id in gains and (shape := self.shape(t))
         ]
+
+    def _caption(self, name: str, trial: Trial) -> str:
+        doubt = " (a rough guess)" if self.sensitivity.is_doubtful(name, trial) else ""
+        return f"To {self.sensitivity.quantities[name].aim} at {self.label(trial)}{doubt}"
 
     def label(self, trial: Trial) -> str:
         if trial == self.standing.best and not self.picks:

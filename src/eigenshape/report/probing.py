@@ -2,25 +2,29 @@
 
 import time
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 
 import numpy as np
 import scipy
 
 from eigenshape.arrays import Array
 from eigenshape.errors import ShapeError
+from eigenshape.geometry import Geometry
 from eigenshape.goals import as_entries
 from eigenshape.parameters import Real
+from eigenshape.problem import Problem
 from eigenshape.search.designs import Designs
 from eigenshape.search.situation import Built
-from eigenshape.shapes.geometry import Geometry
 from eigenshape.space import Space
 from eigenshape.study.base import BaseStudy
+from eigenshape.study.cad.sources import Function
 from eigenshape.trial import Params
 
 DESIGNS, SHOWN = 400, 12
 SECONDS = 5.0
-"""Sampling ends after this long, though not before two designs are built."""
+"""Sampling ends after this long, though not before two designs are tried."""
 
 WEAK, ALIKE = 0.005, 0.998
 """A parameter's effect as a share of the largest, and the cosine between two effects."""
@@ -32,32 +36,49 @@ class Sample:
 
     tried: int = 0
     admissible: int = 0
-    seconds: list[float] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
     broken: Counter[str] = field(default_factory=Counter)
     valid: list[Params] = field(default_factory=list)
-    shapes: list[Geometry] = field(default_factory=list)
 
 
 def sample(study: BaseStudy) -> Sample:
-    found, deadline = Sample(), time.monotonic() + SECONDS
-    points = np.random.default_rng([study.seed, 1]).random((DESIGNS, study.space.columns))
-    for params in map(study.space.decode, points):
-        if found.tried >= 2 and time.monotonic() > deadline:
-            break
+    """Slow CAD and exported shapes are judged by the builds that the study already has."""
+    workshop, found, deadline = study.workshop, Sample(), time.monotonic() + SECONDS
+    logged = workshop.log if workshop.is_emulated else []
+    for build in logged or map(workshop.logged, _random_designs(study)):
         found.tried += 1
-        start = time.perf_counter()
         try:
-            geometry, built = study.workshop.make(params)
+            broken = broken_by(study, build.params, workshop.recalled(build))
         except ShapeError as error:
             found.failures.append(str(error))
-            continue
-        found.seconds.append(time.perf_counter() - start)
-        found.valid.append(params)
-        found.shapes += [geometry] if geometry and len(found.shapes) < SHOWN else []
-        found.broken.update(broken := broken_by(study, params, built))
-        found.admissible += not broken
+        else:
+            found.valid.append(build.params)
+            found.broken.update(broken)
+            found.admissible += not broken
+        if not logged and found.tried >= 2 and time.monotonic() > deadline:
+            break
     return found
+
+
+def shapes(study: BaseStudy, valid: list[Params]) -> list[Geometry]:
+    return [shape for params in valid[:SHOWN] if (shape := study.workshop.geometry(params))]
+
+
+def build_seconds(problem: Problem, valid: list[Params]) -> float | None:
+    """The median of up to nine builds, past any cache. Of slow CAD, one will do."""
+    seconds: list[float] = []
+    for params in valid[:9]:
+        if not callable(problem.shape) or sum(seconds) > 1:
+            break
+        start = time.perf_counter()
+        Function(problem.shape).attempt(params)
+        seconds.append(time.perf_counter() - start)
+    return float(np.median(seconds)) if seconds else None
+
+
+def _random_designs(study: BaseStudy) -> Iterator[Params]:
+    points = np.random.default_rng([study.seed, 1]).random((DESIGNS, study.space.columns))
+    return map(study.space.decode, points)
 
 
 def broken_by(study: BaseStudy, params: Params, built: Built) -> set[str]:
@@ -81,11 +102,12 @@ class Roles:
     duplicates: list[list[str]] = field(default_factory=list)
 
 
-def roles(study: BaseStudy, valid: list[Params]) -> Roles:
+def roles(study: BaseStudy) -> Roles:
     """By finite differences at three designs, since one alone may be a special case."""
     designs, space, basis = Designs(study.situation()), study.space, study.basis
-    centres = [design for params in valid[:3] if (design := designs.of(params))]
-    if basis is None or not centres:
+    if basis is None or has_too_few_shapes(study):
+        return Roles()
+    if not (centres := list(islice(filter(None, map(designs.of, _random_designs(study))), 3))):
         return Roles()
     slopes = np.array([designs.tangent(c.u, c.row).slopes[:, designs.coordinates] for c in centres])
     lengths = np.linalg.norm(slopes, axis=2)
@@ -99,6 +121,13 @@ def roles(study: BaseStudy, valid: list[Params]) -> Roles:
     strong = [column for column, name in enumerate(numbers) if name not in dead + weak]
     groups = _parallel(slopes[:, strong] / np.maximum(lengths[:, strong, None], 1e-300))
     return Roles(sizes, dead, weak, [[numbers[strong[i]] for i in group] for group in groups])
+
+
+def has_too_few_shapes(study: BaseStudy) -> bool:
+    """Whether they cannot tell one parameter's effect from another's."""
+    if study.basis is None or not study.workshop.is_emulated:
+        return False
+    return len(study.basis.sample_points) < min(study.space.columns + 10, study.space.size)
 
 
 def _columns(space: Space) -> dict[str, slice]:

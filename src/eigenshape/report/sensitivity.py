@@ -10,14 +10,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-import scipy
 
 from eigenshape.arrays import Array
 from eigenshape.errors import EigenshapeError
 from eigenshape.formula import Formula
 from eigenshape.parameters import Real
 from eigenshape.search.surrogate import Surrogate
-from eigenshape.shapes.basis import Eigenbasis
+from eigenshape.study.workshop import Workshop
 from eigenshape.trial import Params, Trial
 
 SMALL_STEP, LARGE_STEP = 0.01, 0.1
@@ -49,8 +48,9 @@ class Change(NamedTuple):
 
 
 class Sensitivity:
-    def __init__(self, surrogate: Surrogate, basis: Eigenbasis | None) -> None:
-        self._surrogate, self._basis, self._space = surrogate, basis, surrogate.designs.space
+    def __init__(self, surrogate: Surrogate, workshop: Workshop) -> None:
+        self._surrogate, self._workshop = surrogate, workshop
+        self._basis, self._space = workshop.basis, surrogate.designs.space
         self.numbers = {
             name: p
             for name, p in self._space.parameters.items()
@@ -74,6 +74,7 @@ class Sensitivity:
             if distinct[q.formula.key] is q
             and (q in listed[: len(evidence.objectives)] or self._is_modelled(q.formula))
         }
+        self._changes: dict[int, dict[str, list[Change]]] = {}
         self._linearised: dict[int, tuple[dict[str, Array], Array]] = {}
 
     def _is_modelled(self, formula: Formula) -> bool:
@@ -98,6 +99,8 @@ class Sensitivity:
 
     def changes(self, trial: Trial) -> dict[str, list[Change]]:
         """For each quantity, largest first. A choice has one for each other option."""
+        if trial.id in self._changes:
+            return self._changes[trial.id]
         moves: list[tuple[str, list[Params | None]]] = []
         for name, p in self.numbers.items():
             steps = [_stepped(p, trial.params[name], side) for side in (-1, 1)]
@@ -117,7 +120,12 @@ class Sensitivity:
             doubts = np.sqrt(np.maximum(std[1:] ** 2 - std[0] ** 2, 0)).reshape(-1, 2)
             order = np.argsort(-np.abs(np.nan_to_num(effects)).max(axis=1), kind="stable")
             found[name] = [Change(moves[i][0], effects[i], doubts[i]) for i in order]
-        return found
+        return self._changes.setdefault(trial.id, found)
+
+    def is_doubtful(self, name: str, trial: Trial) -> bool:
+        """Whether the model's doubt of the changes at a design rivals their size."""
+        effects, doubts = np.swapaxes([c[1:] for c in self.changes(trial)[name]], 0, 1)
+        return bool(np.nansum(effects**2) < 2 * np.sum(doubts[np.isfinite(effects)] ** 2))
 
     def by_modes(self, trial: Trial) -> dict[str, Array]:
         """Each quantity's gradient (q,) by the coordinates.
@@ -170,23 +178,14 @@ class Sensitivity:
         for name, place in designs.known.items():
             rows[:, place] = [[params[name]] for params in changed]
         if designs.coordinates.stop > designs.coordinates.start:
-            shift = self._emulator(rows[:, designs.u]) - self._emulator(row[:, designs.u])
-            rows[:, designs.coordinates] += shift
+            # Only differences are emulated: the trial's own coordinates are known.
+            emulated = np.array([self._emulate(u) for u in np.vstack([row, rows])[:, designs.u]])
+            rows[:, designs.coordinates] += emulated[1:] - emulated[0]
         return rows
 
     @cached_property
-    def _emulator(self) -> Callable[[Array], Array]:
-        """Coordinates as a cubic in u, fitted to every stored design."""
-        basis, designs, rows = self._basis, self._surrogate.designs, self._surrogate.evidence.rows
-        assert basis is not None
-        points = np.vstack([basis.sample_points[:1000], rows[-500:, designs.u]]) - 0.5
-        known = np.vstack([basis.sample_coordinates[:1000], rows[-500:, designs.coordinates]])
-
-        def kernel(centred: Array) -> Array:
-            return np.asarray(1 + 3 * centred @ points.T / points.shape[1]) ** 3
-
-        weights = scipy.linalg.solve(kernel(points) + 1e-6 * np.eye(len(points)), known)
-        return lambda u: np.asarray(kernel(u - 0.5) @ weights)
+    def _emulate(self) -> Callable[[Array], Array]:
+        return self._workshop.emulator().coordinates
 
     def _predicted(self, rows: Array) -> dict[str, tuple[Array, Array]]:
         """A formula with no model of its own is worked out from its outputs, and has no doubt."""

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 import numpy as np
 
 from eigenshape.arrays import Array
+from eigenshape.geometry import Geometry
 from eigenshape.report.drawing import beads, placed, scene, trace
 from eigenshape.report.figure import BLUE, GREY, INK, ORANGE, Figure, Trace
 from eigenshape.shapes.basis import Eigenbasis
-from eigenshape.shapes.geometry import Geometry
 
 VISIBLE = 0.012
 """An eigenshape is magnified until it moves the surface by about this share of the shape's size."""
@@ -37,7 +37,7 @@ def samples(shapes: list[Geometry]) -> Figure:
     ]
     frames = {f"design {index + 1}": placed(shape, most) for index, shape in enumerate(shapes)}
     data.append(trace(shapes[0], BLUE, most))
-    return scene(data, shapes, "Designs drawn at random", axes=True, frames=frames)
+    return scene(data, shapes, "Sample shapes", axes=True, frames=frames)
 
 
 def eigenshapes(basis: Eigenbasis, weights: Array) -> dict[int, Figure]:
