@@ -194,40 +194,6 @@ class Blend:
         return Linear([(factor, Normal(0, 1))]).cross(np.zeros(1), data)
 
 
-class Quadratic:
-    """A trend in all products of two of the terms x @ factor. theta is its log weight."""
-
-    def __init__(self, factor: Array, weight: Normal) -> None:
-        self._factor, self.priors = factor, [weight]
-
-    def gram(self, x: Array) -> Gram:
-        terms = x @ self._factor
-        unit = (terms @ terms.T) ** 2
-
-        def at(theta: Array) -> tuple[Array, Callable[[Array], Array]]:
-            covariance = math.exp(theta[0]) * unit
-            return covariance, lambda by: np.array([np.vdot(by, covariance)])
-
-        return at
-
-    def cross(self, theta: Array, data: Array) -> Cross:
-        factor = self._factor * math.exp(theta[0] / 4)
-        known = data @ factor
-
-        def at(x: Array) -> tuple[Array, Array, Callable[[Array, Array], Array]]:
-            terms = x @ factor
-            products, squares = terms @ known.T, np.einsum("ij,ij->i", terms, terms)
-
-            def pull(by_cross: Array, by_own: Array) -> Array:
-                by_terms = (by_cross * products) @ known + 2 * (by_own * squares)[:, None] * terms
-                by_x: Array = 2 * by_terms @ factor.T
-                return by_x
-
-            return products**2, squares**2, pull
-
-        return at
-
-
 class Sum:
     def __init__(self, *terms: Kernel) -> None:
         self.terms = terms

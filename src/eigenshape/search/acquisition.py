@@ -7,10 +7,10 @@ from typing import TypeAlias
 import numpy as np
 
 from eigenshape.arrays import Array
+from eigenshape.knobs import K
 from eigenshape.search import pareto
 from eigenshape.search.failure import FailureModel
 from eigenshape.search.improvement import log_volume_improvement, log_within
-from eigenshape.knobs import K
 from eigenshape.search.response import Belief, Points, Response
 from eigenshape.search.surrogate import Surrogate
 
@@ -51,9 +51,8 @@ class Acquisition:
             (response, lower, upper, K("caution", 1)) for response, lower, upper in limits
         ]
         if len(evidence.failed):
-            self._chances.append(
-                (FailureModel(evidence, self._embedding), 0, math.inf, K("fear", 3))
-            )
+            failure = FailureModel(evidence, self._embedding)
+            self._chances.append((failure, 0, math.inf, failure.weight))
         if not len(reached) and not limits:
             reached = costs.max(axis=0, keepdims=True)
         self._boxes = _boxes(reached, costs) if len(reached) else None

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
-import scipy
 
 from eigenshape.arrays import Array
 from eigenshape.gp.kernels import (
@@ -14,13 +13,12 @@ from eigenshape.gp.kernels import (
     Linear,
     Matern,
     Normal,
-    Quadratic,
     Sum,
     matern32,
-    matern52,
     squared_distances,
 )
 from eigenshape.knobs import K
+from eigenshape.search.waves import Waves
 
 if TYPE_CHECKING:
     from eigenshape.shapes.basis import Eigenbasis
@@ -36,6 +34,10 @@ class Embedding(Protocol):
     def slopes(self) -> Array:
         """A linear group on x, of unit variance over the box, that stands for any flat wall."""
 
+    @property
+    def bowls(self) -> Array:
+        """Rows (bowls, columns of x) that pick out the terms which tend to make a design worse."""
+
     def __call__(self, rows: Array, /) -> tuple[Array, Callable[[Array], Array]]: ...
 
     def distances(self, rows: Array, others: Array, /) -> Array:
@@ -45,114 +47,67 @@ class Embedding(Protocol):
 class ShapeEmbedding:
     """x holds the axes, the other columns of u, the axes' squares, and the energies.
 
-    The axes are the modes, and the columns of u that the shape does not show. Each is scaled to
-    the spread of a unit uniform and measured from the row `centre`.
+    The axes are mixtures of the modes, from large and smooth to small and wavy, and then the
+    columns of u that the shape does not show. Each has the spread of a unit uniform about zero.
     """
 
-    def __init__(
-        self, basis: "Eigenbasis | None", columns: int, centre: Array, energies: bool = True
-    ) -> None:
+    def __init__(self, basis: "Eigenbasis | None", columns: int, energies: bool = True) -> None:
         variances = np.empty(0) if basis is None else basis.variances
         modes = len(variances)
         hidden = basis.hidden if basis is not None and modes else np.ones(columns, dtype=bool)
         self._axes = axes = modes + int(hidden.sum())
-        spreads = np.sqrt(12 * variances)
-        turn, sizes = np.eye(modes), variances ** K("rel", 0.35)
-        smooth = _smooth_slopes(basis) if basis is not None and modes and energies else []
-        if smooth and K("rot", 0):
-            metric = _smooth_slopes(basis, [K("rot", 0)])[0]
-            turn, sizes, _ = np.linalg.svd(metric)
-            sizes = sizes ** (2 * K("rel", 0.35))
+        turn, sizes = np.eye(modes), np.sqrt(variances)
+        sensitivities, forms = [], []
+        if basis is not None and modes and energies:
+            waves = Waves(basis)
+            groups = waves.sensitivities()
+            turn, sizes, _ = np.linalg.svd(groups[:2][-1])
+            sensitivities = [turn.T @ group for group in groups]
+            forms = [np.pad(turn.T @ form @ turn, (0, axes - modes)) for form in waves.forms()]
         self._map = np.zeros((columns + modes, modes + columns))
-        self._map[columns:, :modes] = turn / spreads[:, None]
+        self._map[columns:, :modes] = turn / np.sqrt(12 * variances)[:, None]
         self._map[np.argsort(~hidden, kind="stable"), modes + np.arange(columns)] = 1
         self._centre = np.r_[np.full(columns, 0.5), np.zeros(modes)]
-        self._best = centre[: columns + modes]
         self._relevance = _relevance(sizes, axes - modes)
-        forms, pulls = [], []
-        if basis is not None and modes and energies:
-            # In the axes' units the mean of z' M z over the box is trace(M) / 12.
-            scaled = turn.T @ (basis.energies * np.outer(spreads, spreads)) @ turn
-            if K("half", 0):
-                w, v = scipy.linalg.eigh(scaled[1], scaled[0])
-                v = scaled[0] @ v
-                scaled = np.array([*scaled, v * np.sqrt(np.maximum(w, 0)) @ v.T])
-            if K("hp", 1):
-                w, v = scipy.linalg.eigh(scaled[1], scaled[0])
-                v = scaled[0] @ v
-                w = np.maximum(w, 0)
-                scaled = np.array(
-                    [
-                        *scaled,
-                        v * (w / (w + K("hp", 1) * max(w[min(3, modes - 1)], 1e-6 * w[-1]))) @ v.T,
-                    ]
-                )
-            totals = np.trace(scaled, axis1=1, axis2=2)
-            forms = [
-                np.pad(12 * form / total, (0, axes - modes))
-                for form, total in zip(scaled, totals, strict=True)
-                if total > 1e-20 * totals[0]
-            ]
-            if K("abs", None) is not None:
-                from eigenshape.shapes.energies import energy_matrices
-
-                both = np.concatenate([basis.modes, basis.mean[None]])
-                cross = energy_matrices(np.moveaxis(both, 0, -1), basis.edges)[1:, -1, :-1]
-                pulls = [turn.T @ (c * spreads) for c in cross if np.abs(c).max() > 1e-9]
-        self._shape_forms = len(forms)
+        of_shape = len(forms)
         if axes > modes:
             forms.append(np.diag(12 / (axes - modes) * (np.arange(axes) >= modes)))
         self._forms = np.reshape(forms, (len(forms), axes, axes))
-        self.kernel = self._kernel([turn.T @ f for f in smooth], pulls, modes, columns)
 
-    def _kernel(self, smooth: list[Array], pulls: list[Array], modes: int, columns: int) -> Kernel:
-        axes, plain = self._axes, modes + columns
-        width = plain + axes + len(self._forms)
-        sd = K("sd", 3)
-
-        def terms(start: int, factor: Array) -> Array:
-            return np.pad(factor, ((start, width - start - len(factor)), (0, 0)))
-
-        self.bowls = np.eye(width)[plain + axes :]
-        self.slopes = terms(0, np.diag(math.sqrt(12) * self._relevance))
-        groups = [(self.slopes, Normal(K("lin", 0), sd))]
-        groups += [(terms(0, f), Normal(K("smooth", 4), sd)) for f in smooth]
-        groups += [
-            (terms(0, math.sqrt(12) * f[:, None] / np.linalg.norm(f)), Normal(K("abs", 0), sd))
-            for f in pulls
+        plain = modes + columns
+        picks = np.eye(plain + axes + len(forms))
+        self.slopes = picks[:, :axes] * (math.sqrt(12) * self._relevance)
+        # An unseen parameter is as likely to be best on a bound as in the middle.
+        self.bowls = picks[plain + axes :][: of_shape + K("hiddenbowl", 0)]
+        trend = [
+            (self.slopes, Normal(K("lin", 0), 3)),
+            *((picks[:, :modes] @ group, Normal(K("smooth", 4), 3)) for group in sensitivities),
+            (picks[:, plain : plain + axes] * (12 * self._relevance), Normal(K("squares", 2), 3)),
+            *((pick[:, None], Normal(0, 3)) for pick in picks[plain + axes :]),
         ]
-        if K("squares", 2) is not None:
-            groups.append(
-                (terms(plain, np.diag(12 * self._relevance)), Normal(K("squares", 2), sd))
-            )
-        blend = K("blend", 1.2) is not None and self._shape_forms
-        for index in range(len(self._forms)):
-            mean = K("energy", 3) - (4 if index < self._shape_forms else 2)
-            groups.append((terms(plain + axes + index, np.ones((1, 1))), Normal(mean, sd)))
-        parts: list[Kernel] = [
+        terms: list[Kernel] = [
             Matern(
                 slice(0, axes),
                 self._relevance,
                 weight=None,
                 shared=Normal(K("shared", 0), 1),
                 each=Normal(0, K("each", 1.3)),
-                profile=matern32 if K("nu", 3) == 3 else matern52,
+                profile=matern32,
             ),
-            Linear(groups),
+            Linear(trend),
         ]
-        if blend:
+        if of_shape:
             first = plain + axes
-            priors = [Normal(K("energy", 3) / 2, K("blend", 1.2))] * self._shape_forms
-            parts.append(Blend(slice(first, first + self._shape_forms), priors))
-        if K("quad", None) is not None:
-            parts.append(
-                Quadratic(terms(0, smooth[0]) if smooth else self.slopes, Normal(K("quad", 0), sd))
+            terms.append(
+                Blend(slice(first, first + of_shape), [Normal(K("energy", 2), 1.2)] * of_shape)
             )
         if modes and K("uterm", -3) is not None:
+            # What the kept modes miss of the parameters.
             scales = np.full(columns, 1 / math.sqrt(columns))
-            weight = Normal(K("uterm", -3), 3)
-            parts.append(Matern(slice(modes, plain), scales, weight=weight, shared=Normal(0, 1)))
-        return Sum(*parts)
+            terms.append(
+                Matern(slice(modes, plain), scales, weight=Normal(-3, 3), shared=Normal(0, 1))
+            )
+        self.kernel = Sum(*terms)
 
     def __call__(self, rows: Array) -> tuple[Array, Callable[[Array], Array]]:
         plain = (rows[:, : len(self._map)] - self._centre) @ self._map
@@ -179,28 +134,12 @@ class ShapeEmbedding:
 
 
 def _relevance(sizes: Array, hidden: int) -> Array:
-    """How much each axis is expected to matter, with unit norm. Small modes count for more than
-    their size, since a cost also feels slopes and curvature."""
-    modes = sizes / (np.linalg.norm(sizes) or 1)
-    each_hidden = min(modes.max(initial=0) or 1, 1 / math.sqrt(max(hidden, 1)))
+    """How much each axis is expected to matter, with unit norm.
+
+    Small modes count for more than their size, since a cost also feels slopes and curvature.
+    """
+    modes = sizes ** K("rel", 0.7)
+    modes /= np.linalg.norm(modes) or 1
+    each_hidden = min(modes.max(initial=0) or 1, K("hid", 1) / math.sqrt(max(hidden, 1)))
     relevance: Array = np.r_[modes, np.full(hidden, each_hidden)]
     return relevance / np.linalg.norm(relevance)
-
-
-def _smooth_slopes(basis: "Eigenbasis", orders: list[int] | None = None) -> list[Array]:
-    """Priors for a cost whose sensitivity varies smoothly over the surface, as linear groups."""
-    size, slope = basis.energies[:2]
-    if not np.trace(slope) > 1e-20 * np.trace(size):
-        return []
-    waviness, waves = scipy.linalg.eigh(slope, size)
-    amplitudes = np.sqrt(12 * basis.variances)[:, None] * (size @ waves)
-    knee = max(waviness[min(K("knee", 3), len(waviness) - 1)], 1e-6 * waviness[-1])
-    groups = [
-        amplitudes * (1 + waviness / knee) ** (-order / 2)
-        for order in orders or K("orders", [0, 2])
-    ]
-    if K("band", 1):
-        groups.append(
-            amplitudes * np.sqrt(np.maximum(waviness, 0) / knee) * (1 + waviness / knee) ** -1.0
-        )
-    return [group * math.sqrt(12) / np.linalg.norm(group) for group in groups]

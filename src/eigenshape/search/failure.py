@@ -6,12 +6,15 @@ import numpy as np
 
 from eigenshape.gp.classifier import classify
 from eigenshape.gp.kernels import Linear, Matern, Normal, Sum
+from eigenshape.knobs import K
 from eigenshape.search.embedding import Embedding
 from eigenshape.search.evidence import Evidence
-from eigenshape.knobs import K
 from eigenshape.search.response import Belief, Points
 
 MOST_POINTS = 200
+
+TOLERATED = 0.1
+"""Each failure beyond this share of the runs doubles the weight that failing has in the score."""
 
 _KINDS = [(-5.0, 0.0, 1e-6), (0.0, 1.0, 1e-4), (2.0, 2.0, 1e-2), (-5.0, 0.0, 10.0)]
 """Log weight and log inverse length-scale of the curved term, and blur. They stand for a sharp
@@ -45,6 +48,9 @@ class FailureModel:
             for weight, length, blur in _KINDS
         ]
         self._posterior, _, self._blur = max(fits, key=lambda fit: fit[1])
+        # Once the safe side promises nothing, any chance beyond the edge would seem worth a run.
+        excess = len(evidence.failed) - TOLERATED * len(rows) if self._blur < 1 else 0
+        self.weight = K("fear", 3) * 2 ** min(max(excess, 0), 10)
 
     def __call__(self, points: Points) -> Belief:
         mean, spread, pull = self._posterior.predict(points.x)

@@ -48,6 +48,7 @@ class Invariant:
         self._count = orders if orders * len(evidence.rows) <= MOST_IMAGES else 1
         self.kernel = Averaged(embedding.kernel, orders) if self._count > 1 else embedding.kernel
         self.slopes = self.padded(embedding.slopes)
+        self.bowls = self.padded(embedding.bowls.T).T
 
     def padded(self, factor: Array) -> Array:
         """A matrix (columns, r) on the plain embedding's x, as one on this x."""

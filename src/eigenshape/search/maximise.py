@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from eigenshape.arrays import Array
+from eigenshape.knobs import K
 from eigenshape.search.acquisition import Score
 from eigenshape.search.admission import anywhere, linear_margins, repaired, retreated
 from eigenshape.search.ascent import climb
 from eigenshape.search.designs import Design, Designs, Tangent
-from eigenshape.knobs import K
-from eigenshape.search.region import Region, smoother
+from eigenshape.search.region import Region
+from eigenshape.search.steps import smoother
 
 SCREENED, CLIMBERS, ITERATIONS = K("screened", 192), K("climbers", 3), K("climb", 40)
 

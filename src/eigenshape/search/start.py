@@ -6,12 +6,12 @@ import numpy as np
 
 from eigenshape.arrays import Array
 from eigenshape.gp.kernels import squared_distances
+from eigenshape.knobs import K
 from eigenshape.search.admission import anywhere, repaired, retreated
 from eigenshape.search.designs import Design, Designs
 from eigenshape.search.evidence import PAUSE_AFTER, Evidence
-from eigenshape.knobs import K
-from eigenshape.search.region import bold_steps, first_radius, smoother
 from eigenshape.search.situation import Situation
+from eigenshape.search.steps import bold_directions
 
 __all__ = ["PAUSE_AFTER", "start_designs"]
 
@@ -31,23 +31,17 @@ def start_designs(
         return
     if not len(designs.tried):
         yield repaired(designs, centre)
-    reach = first_radius(space) * K("startreach", 1)
-    if not len(evidence.rows):
-        # While everything fails, the baseline's surroundings are no better than the rest.
-        reach *= 1.4 ** min(len(evidence.failed), 20)
-    elif len(evidence.failed) or designs.cheap:
+    if len(evidence.rows) and (len(evidence.failed) or designs.cheap):
         centre = evidence.rows[np.argmin(evidence.ids), designs.u]
     middle = designs.at(centre)
     tangent = middle and designs.tangent(middle.u, middle.row)
-    steps = generator.uniform(-1, 1, (16, space.columns))
-    if tangent:
-        steps = steps @ smoother(designs, tangent)
-    points = np.clip(centre, 0, 1) + steps * np.minimum(np.maximum(reach, space.spacing(centre)), 1)
-    if K("lead", 4) and tangent and designs.workshop.basis is not None:
-        steps = generator.normal(size=(16, space.columns)) @ bold_steps(
-            designs, tangent, K("lead", 4)
-        )
-        points = np.clip(centre + 0.45 * steps / np.abs(steps).max(axis=1, keepdims=True), 0, 1)
+    steps = generator.normal(size=(16, space.columns))
+    # While everything fails, smooth changes to the baseline are no better than any others.
+    if tangent and (len(evidence.rows) or len(evidence.failed) < 3):
+        directions = bold_directions(designs, tangent)
+        steps = steps @ directions.T @ directions
+    steps /= np.abs(steps).max(axis=1, keepdims=True)
+    points = np.clip(centre, 0, 1) + steps * np.maximum(K("reach", 0.45), space.spacing(centre))
     # Reflected, so that a baseline on a bound is left in that column too.
     points = 1 - np.abs(1 - np.abs(points))
     points[:, space.ordered :] = generator.random(points[:, space.ordered :].shape)

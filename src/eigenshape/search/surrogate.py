@@ -7,6 +7,7 @@ import numpy as np
 
 from eigenshape.arrays import Array
 from eigenshape.errors import EigenshapeError
+from eigenshape.knobs import K
 from eigenshape.search.designs import Designs
 from eigenshape.search.embedding import Embedding, ShapeEmbedding
 from eigenshape.search.evidence import Evidence
@@ -45,7 +46,15 @@ class Surrogate:
             for objective, costs in zip(evidence.objectives, evidence.costs.T, strict=True)
         ]
         self.constraints = [
-            (constraint, self._fitter.response(constraint.formula, readings))
+            (
+                constraint,
+                self._fitter.response(
+                    constraint.formula,
+                    readings,
+                    K("limitlean", 0)
+                    * (int(np.isfinite(constraint.upper)) - int(np.isfinite(constraint.lower))),
+                ),
+            )
             for constraint, readings in zip(evidence.constraints, evidence.readings.T, strict=True)
             if not constraint.cheap
         ]
@@ -54,15 +63,32 @@ class Surrogate:
     @classmethod
     def fit(cls, situation: Situation) -> Self:
         """The default method's models, whichever method the study uses."""
+        if (surrogate := cls.fit_if_possible(situation)) is None:
+            raise EigenshapeError(f"A model needs {FEWEST_RESULTS} results. Run the study first.")
+        return surrogate
+
+    @classmethod
+    def fit_if_possible(cls, situation: Situation) -> Self | None:
         designs = Designs(situation)
         evidence = Evidence.gather(situation, designs)
-        if len(evidence.rows) < FEWEST_RESULTS:
-            raise EigenshapeError(
-                f"A model needs {FEWEST_RESULTS} results, and the study has {len(evidence.rows)}."
-            )
-        centre = evidence.rows[evidence.leaders()].mean(axis=0)
-        embedding = ShapeEmbedding(situation.workshop.basis, situation.space.columns, centre)
+        if len(evidence.rows) < FEWEST_RESULTS or not situation.space.columns:
+            return None
+        embedding = ShapeEmbedding(situation.workshop.basis, situation.space.columns)
         return cls(designs, evidence, embedding, situation.state.get("fit", {}))
+
+    def evidence_of_noise(self) -> float:
+        """How much better, as a log likelihood ratio, noise explains the first objective."""
+        objective, costs = self.evidence.objectives[0], self.evidence.costs[:, :1]
+        return self._fitter.evidence_of_noise(
+            objective.formula.key, objective.sign * costs, objective.sign
+        )
+
+    @property
+    def has_scatter(self) -> bool:
+        """Whether the first objective's models put much of their error down to noise."""
+        response = self.objectives[0]
+        models = response.outputs.values() if isinstance(response, Composed) else [response]
+        return any(model.has_scatter for model in models)
 
     def points(self, rows: Array) -> Points:
         return Points(rows, self.embedding(rows)[0])

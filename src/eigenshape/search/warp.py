@@ -5,6 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from eigenshape.arrays import Array
+from eigenshape.knobs import K
 
 
 class Warp(NamedTuple):
@@ -25,7 +26,11 @@ class Warp(NamedTuple):
         if not len(gaps):
             return cls(centre, float(np.abs(centre).max()) or 1.0)
         # Late designs crowd round the best: the first ones remember the scale of the problem.
-        band = np.median(gaps) / 2 if tight else 8 * max(np.median(gaps[:10]), np.median(gaps))
+        band = (
+            np.median(gaps) / 2
+            if tight
+            else K("wide", 50) * max(np.median(gaps[:10]), np.median(gaps))
+        )
         return cls(centre, float(max(band, np.abs(leaders - centre).max())))
 
     def __call__(self, y: Array) -> Array:

@@ -102,6 +102,7 @@ class AxesEmbedding:
         self._axes, self.kernel = axes, kernel
         self._size = float(np.linalg.norm(axes.deviations))
         self.slopes = np.eye(len(axes.indices)) / self._size
+        self.bowls = np.empty((0, len(axes.indices)))
 
     def __call__(self, rows: Array) -> tuple[Array, Callable[[Array], Array]]:
         def pull(by_x: Array) -> Array:

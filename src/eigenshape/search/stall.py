@@ -1,0 +1,54 @@
+"""What to do when the search stops gaining: test for noise, and look for other basins."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from eigenshape.arrays import Array
+from eigenshape.knobs import K
+from eigenshape.search.admission import repaired
+from eigenshape.search.designs import Design, Designs
+from eigenshape.search.embedding import Embedding
+from eigenshape.search.evidence import Evidence
+from eigenshape.search.noise import TWIN_GAP
+from eigenshape.search.steps import bold_directions
+
+
+def idle_runs(evidence: Evidence) -> int:
+    """How many of the latest results have together added next to nothing to the gain so far."""
+    costs = evidence.costs[evidence.violation == 0]
+    if costs.shape[1] > 1 or not len(costs):
+        return 0
+    best = np.minimum.accumulate(costs[:, 0])
+    return int(np.sum(best - best[-1] <= K("idle", 0.005) * (best[0] - best[-1]))) - 1
+
+
+def twins(
+    designs: Designs, leader: Array, generator: np.random.Generator
+) -> Iterator[Design | None]:
+    """Designs so near the row `leader` that only noise can give them another result."""
+    for signs in generator.choice([-0.5, 0.5], (8, designs.space.columns)):
+        yield designs.at(leader[designs.u] + TWIN_GAP * signs * designs.space.continuous)
+
+
+def scouts(
+    designs: Designs, evidence: Evidence, embedding: Embedding, generator: np.random.Generator
+) -> Iterator[Design | None]:
+    """Long, smooth steps from the best design, the farthest from all that was tried first.
+
+    The model is no guide here: it extends the bowl that it has seen over the whole box.
+    """
+    leader = evidence.rows[evidence.leaders()[0]]
+    tangent = designs.tangent(leader[designs.u], leader)
+    directions = bold_directions(designs, tangent)
+    steps = directions[generator.integers(len(directions), size=64)]
+    steps *= generator.uniform(-1, 1, (len(steps), 1)) / np.abs(steps).max(axis=1, keepdims=True)
+    # Bounds are left to the model, which is drawn to them anyway.
+    points = tangent.u + steps
+    points = designs.space.snap(
+        np.clip(points, np.minimum(tangent.u, 0.1), np.maximum(tangent.u, 0.9))
+    )
+    tried = np.vstack([evidence.rows, evidence.failed, evidence.pending])
+    gaps = embedding.distances(tangent(points), tried).min(axis=1)
+    for u in points[np.argsort(-gaps, kind="stable")[:4]]:
+        yield repaired(designs, u, tangent)

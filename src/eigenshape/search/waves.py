@@ -1,0 +1,55 @@
+"""The modes sorted into waves from smooth to short, and what a cost is likely to make of them.
+
+Everything here acts on z: the coordinates, each scaled to the spread of a unit uniform.
+"""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import scipy
+
+from eigenshape.arrays import Array
+
+if TYPE_CHECKING:
+    from eigenshape.shapes.basis import Eigenbasis
+
+SMOOTH_WAVES = 4
+"""So many of the longest waves count as smooth."""
+
+
+class Waves:
+    """`amplitudes` (q, q) maps z to waves that are independent in size and in slope.
+
+    `shortness` (q,) is their squared frequency, over that of the last smooth one.
+    """
+
+    def __init__(self, basis: "Eigenbasis") -> None:
+        spreads = np.sqrt(12 * basis.variances)
+        self._energies = basis.energies * np.outer(spreads, spreads)
+        size, slope = basis.energies[:2]
+        self.amplitudes, self.shortness = np.diag(spreads), np.zeros(len(spreads))
+        if np.trace(slope) > 1e-20 * np.trace(size):
+            squares, waves = scipy.linalg.eigh(slope, size)
+            knee = max(squares[:SMOOTH_WAVES][-1], 1e-6 * squares[-1])
+            self.amplitudes = spreads[:, None] * (size @ waves)
+            self.shortness = np.maximum(squares, 0) / knee
+
+    def sensitivities(self) -> list[Array]:
+        """Linear groups (q, q), each of unit variance over the box.
+
+        They stand for a cost that feels a push on the surface in a way that varies along it:
+        freely, smoothly, or smoothly and with no regard to where the part sits.
+        """
+        short = self.shortness
+        gains = [np.ones(len(short)), 1 / (1 + short), np.sqrt(short) / (1 + short)]
+        groups = [self.amplitudes * gain for gain in gains[: 3 if short.any() else 1]]
+        return [group * np.sqrt(12) / np.linalg.norm(group) for group in groups]
+
+    def forms(self) -> list[Array]:
+        """Energies z' M z that average 1 over the box.
+
+        They are the displacement's size, slope and bend, and its size less any rigid shift.
+        """
+        wavy = self.amplitudes * self.shortness / (1 + self.shortness) @ self.amplitudes.T
+        least = 1e-20 * np.trace(self._energies[0])
+        return [12 * m / np.trace(m) for m in (*self._energies, wavy) if np.trace(m) > least]
