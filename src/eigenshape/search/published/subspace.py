@@ -43,7 +43,8 @@ def wanted_points(
         return origin + variables @ spans
 
     def variables_of(points: Array) -> Array:
-        return np.clip((points - origin) @ spans.T / (spans**2).sum(axis=1), 0, 1)
+        variables: Array = (points - origin) @ spans.T / (spans**2).sum(axis=1)
+        return variables.clip(0, 1)
 
     offsets = np.zeros((1, len(active)))
     if search == "averaged" and not active.all():
