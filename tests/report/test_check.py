@@ -60,12 +60,15 @@ def test_slow_cad_is_judged_by_the_builds_it_has_made(tmp_path):
 
     parameters = dict.fromkeys(["a", "b", "c", "unused"], (0, 1))
     builds = es.Builds(slow=True)
-    study = es.Study(tmp_path, es.Problem(parameters, shape=shape, minimize="y", builds=builds))
+    study = es.Study(
+        tmp_path,
+        es.Problem(parameters, shape=shape, minimize="y", builds=builds, measures=["area"]),
+    )
     calls.clear()
-    check = study.check()
+    check = study.check(lambda p: 1.0)
     check.report()
     assert (check.dead, check.duplicates, check.invalid) == (["unused"], [["a", "b"]], 0)
-    assert len(calls) <= 9
+    assert len(calls) <= 15
 
 
 @pytest.mark.parametrize("exported", [6, 40])

@@ -4,6 +4,7 @@ import os
 import re
 import time
 from collections.abc import Iterable
+from copy import copy
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import Any
@@ -12,6 +13,7 @@ import numpy as np
 
 from eigenshape.errors import EigenshapeError, ShapeError
 from eigenshape.formats.text import listing
+from eigenshape.problem import Builds
 from eigenshape.report import model_charts, probing, views
 from eigenshape.report.figure import number
 from eigenshape.report.page import percent, render, write_page
@@ -54,7 +56,10 @@ class Check:
         checks = self._study.folder / "checks"
         checks.mkdir(exist_ok=True)
         folder = mkdtemp(prefix=time.strftime("%Y%m%d-%H%M%S-"), dir=checks)
-        rehearsal, start = BaseStudy(folder, self._problem, method="parameters"), time.monotonic()
+        # Taken as quick, slow CAD is not surveyed a second time.
+        problem = copy(self._problem)
+        problem.builds = Builds(slow=False)
+        rehearsal, start = BaseStudy(folder, problem, method="parameters"), time.monotonic()
         rehearsal.run(solve, 1, **run_options)
         if not rehearsal.trials:
             raise EigenshapeError("No design meets the cheap constraints, so none was solved.")
