@@ -157,6 +157,16 @@ def test_a_broken_solver_is_mended_and_retried(cli):
     assert "Trials    2 done" in cli("run")
 
 
+def test_the_run_section_reaches_the_driver(cli):
+    cli.write("study.toml", HEAD + '[run]\nslurm = ["-p cfd"]\nsetup = "module load su2"')
+    backend = es.StudyFile().run_options()["backend"]
+    assert (backend.options, backend.setup) == (["-p", "cfd"], ["module load su2"])
+    cli.write("plate.py", "def solve(p): return {'f': 1}")
+    cli.write("study.toml", HEAD + '[solver]\nfunction = "plate:solve"\n[run]\ntarget = 2')
+    assert "1 of 3 runs" in cli("run")
+    assert cli.remarks.endswith("The target is reached.\n")
+
+
 def test_every_command_has_its_help(cli):
     overview = cli("--help")
     for name in COMMANDS:
