@@ -40,6 +40,8 @@ class Driven(Site, Protocol):
     @property
     def spent(self) -> int: ...
     @property
+    def front(self) -> Sequence[Trial]: ...
+    @property
     def best(self) -> Trial | None: ...
     def trial(self, trial_id: int, /) -> Trial: ...
     def ask(self, *, origin: Literal["run"]) -> Trial: ...
@@ -48,7 +50,6 @@ class Driven(Site, Protocol):
     def cancel(self, trial_id: int, /) -> Trial: ...
     def is_admissible(self, trial: Trial, /) -> bool: ...
     def objective_values(self, trial: Trial, /) -> Sequence[float]: ...
-    def is_feasible(self, trial: Trial, /) -> bool: ...
 
 
 @dataclass(frozen=True)
@@ -274,11 +275,17 @@ class _Driver:
         target, objectives = self.limits.target, self.study.goals.objectives
         if (target is None and not self.show) or len(objectives) > 1:
             return
-        best = self.study.best
-        if best is not None and self.study.is_feasible(best):
-            value = self.study.objective_values(best)[0]
-            self.best = f"best {objectives[0].text} = {value:.6g}"
-            self.on_target = target is not None and objectives[0].sign * (value - target) <= 0
+        self.on_target = False
+        for leader in self.study.front[:1]:
+            self.best = f"best {objectives[0].text} = {self.study.objective_values(leader)[0]:.6g}"
+            # Under noise `best` fits a model, so it is asked only once some run is good enough.
+            self.on_target = self._reaches_target(leader) and self._reaches_target(self.study.best)
+
+    def _reaches_target(self, trial: Trial | None) -> bool:
+        if trial is None or self.limits.target is None:
+            return False
+        gap = self.study.objective_values(trial)[0] - self.limits.target
+        return bool(self.study.goals.objectives[0].sign * gap <= 0)
 
     def _report(self, starting: int = 0) -> None:
         if self.show:

@@ -131,6 +131,11 @@ def test_only_a_feasible_design_reaches_the_target(home, role, sign):
     assert len(solve.calls) == 3
 
 
+def test_progress_and_a_distant_target_cost_no_fit(study, monkeypatch):
+    monkeypatch.setattr(type(study), "best", property(lambda _: pytest.fail("It may fit a model.")))
+    assert study.run(scripted(), budget=3, target=-1, progress=True) == "budget"
+
+
 def test_the_run_under_way_at_the_time_limit_is_kept(study, monkeypatch):
     def solve(params):
         clock[0] += 40
