@@ -63,7 +63,8 @@ def test_a_file_as_windows_saves_it(cli, encoding):
         (HEAD + SOLVER + '[shape]\nbaseline = "a.dat"\ncount = 3', "`count` does not go with"),
         (HEAD + '[solver]\nfunction = "wing:solve"', "no wing.py beside"),
         ('method = "atuo"\n' + HEAD + SOLVER, "Did you mean 'auto'?"),
-        ("method = { strat = 3 }\n" + HEAD + SOLVER, "'strat'"),
+        ("method = { strat = 3 }\n" + HEAD + SOLVER, "no option 'strat'. Did you mean 'start'?"),
+        ('method = { start = "3" }\n' + HEAD + SOLVER, "Remove the quotes"),
     ],
 )
 def test_a_mistake_is_named_and_leaves_no_study(cli, text, message):

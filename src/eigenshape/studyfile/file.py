@@ -13,7 +13,6 @@ from eigenshape.evaluate.solver import Solver
 from eigenshape.goals import Goals
 from eigenshape.problem import Problem
 from eigenshape.report.study import Study
-from eigenshape.search.methods import from_json
 from eigenshape.space import Space
 from eigenshape.studyfile import sections
 from eigenshape.studyfile.functions import load_function
@@ -109,10 +108,8 @@ class StudyFile:
         """Create the study, or resume it and bring it into line with the file."""
         method: Any = self.settings.method
         if isinstance(method, dict):
-            try:
-                method = from_json({"name": "auto", **method})
-            except TypeError as error:
-                raise EigenshapeError(f"In {self.path.name}, method: {error}.") from error
+            with self._blaming("method"):
+                method = sections.method(method)
         return Study(self.folder, self.problem(), self.settings.seed, method)
 
     @property

@@ -12,6 +12,7 @@ import eigenshape as es
 from eigenshape.errors import EigenshapeError, suggestion
 from eigenshape.evaluate.solver import Solver
 from eigenshape.parameters import Choice, Integer, Parameter, Real
+from eigenshape.search.methods import Method, as_method, from_json
 from eigenshape.space import Space
 from eigenshape.studyfile import schema
 from eigenshape.studyfile.functions import load_function
@@ -28,6 +29,16 @@ def parameter(given: schema.Parameter) -> Parameter:
         raise EigenshapeError("Give the `upper` bound too.")
     kind = Integer if given.integer else Real
     return kind(**given.given("lower", "upper", "step", "log", "baseline"))
+
+
+def method(given: dict[str, Any]) -> Method:
+    defaults = as_method(given.get("name", "auto")).to_json()
+    for key, value in given.items():
+        if key not in defaults:
+            raise EigenshapeError(f"There is no option {key!r}. {suggestion(key, defaults)}")
+        if isinstance(value, str) and isinstance(defaults[key], int | float):
+            raise EigenshapeError(f"`{key}` takes no text, such as {value!r}. Remove the quotes.")
+    return from_json(defaults | given)
 
 
 def family(section: schema.Shape, base: Path) -> "Family | None":
