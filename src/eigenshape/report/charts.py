@@ -93,15 +93,17 @@ def front(standing: Standing, picks: Sequence[Trial], first: int, second: int) -
     on_front = {trial.id for trial in standing.front}
     others = [t for t in results if t.id not in on_front and standing.verdict(t) == "feasible"]
     infeasible = [trial for trial in results if standing.verdict(trial) == "infeasible"]
+    skipped = [trial for trial in standing.front if picks and trial not in picks]
     reference = [standing.reference] if standing.reference else []
     data = [
         spots("dominated", others, color=GREY, opacity=0.4, size=6),
         spots("infeasible", infeasible, color=ORANGE, symbol="circle-open", size=6),
         spots(standing.reference_name, reference, color=INK, symbol="diamond", size=10),
-        spots("front", standing.front, color=BLUE, size=9),
+        spots("rest of the front", skipped, color=BLUE, symbol="circle-open", size=6),
+        spots("front", picks or standing.front, color=BLUE, size=9),
     ]
     labels = {trial.id: f"trial {trial.id}" for trial in picks}
-    data[-1]["customdata"] = [labels.get(trial.id, "") for trial in standing.front]
+    data[-1]["customdata"] = list(labels.values())
     ring = spots("picked", picks[:1], color=RED, symbol="circle-open", size=17, line={"width": 2})
     data = [each for each in data if len(each["x"])]
     data += [ring | {"hoverinfo": "skip", "showlegend": False}] if picks else []

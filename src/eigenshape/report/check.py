@@ -16,7 +16,7 @@ from eigenshape.formats.text import listing
 from eigenshape.problem import Builds
 from eigenshape.report import model_charts, probing, views
 from eigenshape.report.figure import number
-from eigenshape.report.page import percent, render, write_page
+from eigenshape.report.page import percent, render, title_of, write_page
 from eigenshape.report.records import count, failure_kinds
 from eigenshape.study.base import BaseStudy
 from eigenshape.trial import Trial
@@ -152,7 +152,7 @@ class Check:
         return write_page(
             path or self._study.folder / "check.html",
             "check.html",
-            title=f"Check of {self._study.folder.name}",
+            title=f"Check of {title_of(self._study.folder)}",
             check=self,
             goals=self._study.goals,
             basis=basis,

@@ -71,7 +71,7 @@ class Findings:
     @cached_property
     def has_model(self) -> bool:
         with suppress(EigenshapeError):
-            return self.standing.space.columns > 0 and self.models.whole is not None
+            return self.models.whole is not None
         return False
 
     @cached_property

@@ -27,8 +27,7 @@ class Models:
     """Each raises EigenshapeError while there are too few results."""
 
     def __init__(self, situation: Situation) -> None:
-        # Fitted afresh, so that they depend on the results alone and compare fairly.
-        self.situation = replace(situation, state={})
+        self.situation = situation
 
     @cached_property
     def main(self) -> Surrogate:
@@ -39,7 +38,9 @@ class Models:
         """The same results, seen through the parameters alone."""
         seen = set(self.main.evidence.ids.tolist())
         trials = [replace(t, excluded=t.id not in seen) for t in self.situation.trials]
-        return Surrogate.fit(replace(self.situation, workshop=_Shapeless(), trials=trials))
+        return Surrogate.fit(
+            replace(self.situation, workshop=_Shapeless(), trials=trials, state={})
+        )
 
     @cached_property
     def whole(self) -> Surrogate:

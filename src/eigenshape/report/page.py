@@ -18,6 +18,11 @@ from eigenshape.report.figure import Figure, number
 from eigenshape.report.records import count
 
 
+def title_of(folder: Path) -> str:
+    """Most studies are called "study", so the folder above says more."""
+    return folder.parent.name if folder.name == "study" and folder.parent.name else folder.name
+
+
 def render(template: str, **context: Any) -> str:
     return _environment().get_template(template).render(context)
 

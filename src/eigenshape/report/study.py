@@ -48,13 +48,13 @@ class Study(BaseStudy):
         self, path: str | os.PathLike[str] | None = None, *, title: str | None = None
     ) -> Path:
         """Write one HTML file that works offline, by default into the study's folder."""
-        from eigenshape.report.page import write_page
+        from eigenshape.report.page import title_of, write_page
 
         with one_thread():
             return write_page(
                 path or self.folder / "report.html",
                 "report.html",
-                title=title or self.folder.name,
+                title=title or title_of(self.folder),
                 found=self._findings(),
             )
 
@@ -155,9 +155,9 @@ class Study(BaseStudy):
         return f"<Study {str(self.folder)!r}: {count(len(self._trials()), 'trial')}>"
 
     def _repr_html_(self) -> str:
-        from eigenshape.report.page import render
+        from eigenshape.report.page import render, title_of
 
-        return render("notebook.html", title=self.folder.name, found=self._findings())
+        return render("notebook.html", title=title_of(self.folder), found=self._findings())
 
 
 def _chosen(name: str | None, names: Collection[str]) -> str:
