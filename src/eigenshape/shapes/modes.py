@@ -12,11 +12,12 @@ from eigenshape.shapes import pca
 from eigenshape.shapes.dependence import Regression, hidden_columns, whole_choices
 from eigenshape.shapes.features.probes import Probes
 from eigenshape.shapes.sampling import check_count
+from eigenshape.shapes.skin import Skin
 from eigenshape.shapes.survey import Survey
 
 MAX_MODES = 1000
-# A mode may be the tessellation's doing if it is below this share of the variance, or of the size.
-NOISE_SHARE, NOISE_SIZE = 0.01, 0.002
+ROUNDING = 1e-5
+"""What a file's few digits may add to the tessellation's noise, as a share of the shape's size."""
 
 
 class Truncation(NamedTuple):
@@ -51,7 +52,7 @@ def find_modes(survey: Survey, limits: Truncation) -> dict[str, Any]:
     coordinates = np.concatenate([c @ vectors for c in pca.centred(survey.table, found.mean, root)])
     spectrum = found.spectrum
     if sifts:
-        floor = max(NOISE_SHARE * found.total, (NOISE_SIZE * feature_map.reference.extent) ** 2)
+        floor = max(Skin.of(s).sag() + ROUNDING * s.extent for s in survey.pilots[:8]) ** 2
         kept = _signals(points, coordinates, floor)[: limits.most]
         vectors, coordinates = vectors[:, kept], coordinates[:, kept]
         spectrum = np.r_[spectrum[kept], np.delete(spectrum, kept)]
@@ -80,7 +81,7 @@ def find_modes(survey: Survey, limits: Truncation) -> dict[str, Any]:
 
 def _signals(points: Array, coordinates: Array, floor: float) -> Indices:
     """The modes that follow the parameters, or that are too large to be noise."""
-    regression = Regression(points)
-    if not (regression.is_possible and coordinates.shape[1]):
-        return np.arange(coordinates.shape[1])
-    return np.flatnonzero(regression.explains(coordinates) | (coordinates.var(axis=0) > floor))
+    regression, kept = Regression(points), coordinates.var(axis=0) > floor
+    if regression.is_possible and coordinates.shape[1]:
+        kept |= regression.explains(coordinates)
+    return np.flatnonzero(kept)

@@ -12,8 +12,10 @@ from eigenshape.errors import EigenshapeError
 from eigenshape.geometry import Geometry, welded
 from eigenshape.shapes.energies import chain
 from eigenshape.shapes.regions import enclosed
-from eigenshape.shapes.surfaces import area_vectors, oriented, sides
+from eigenshape.shapes.surfaces import area_vectors, edge_keys, oriented, paired, sides
 
+CORNER = 0.6
+"""A bend with a smaller cosine is a corner of the shape, not of its tessellation."""
 PIECES = 400
 """Curves are cut into at least so many pieces, of which the nearest few are measured exactly."""
 
@@ -147,16 +149,30 @@ class Skin:
             return (Skin(self.nodes, np.c_[ends, ends]), unit(away)) if len(ends) else None
         nodes, faces = self._welded
         edges = sides(faces)
-        keys = edges.min(axis=1) * len(nodes) + edges.max(axis=1)
-        _, first, uses = np.unique(keys, return_index=True, return_counts=True)
+        _, first, uses = np.unique(edge_keys(edges), return_index=True, return_counts=True)
         if not (lone := first[uses == 1]).size:
             return None
         rim = Skin(nodes, edges[lone])
         return rim, unit(np.cross(rim.axes, self.axes[lone // 3]))
 
-    def scatter(self, count: int, density: Array | float = 1.0) -> tuple[Array, Indices]:
-        """Points spread by size, times the `density` of each cell, and the cells they lie in."""
-        ends = np.cumsum(masses := self.sizes * density + 1e-300)
+    def sag(self) -> float:
+        """Roughly the root mean square gap between the cells and the smooth skin they stand for."""
+        if self.is_mesh:
+            nodes, faces = self._welded
+            edges = sides(faces)
+            left, right = paired(edge_keys(edges))
+            hinges = np.linalg.norm(np.diff(nodes[edges[left]], axis=1)[:, 0], axis=1) / 2 + 1e-300
+        else:
+            (left, right), hinges = paired(self.cells.ravel()), np.ones(1)
+        left, right = left // self.cells.shape[1], right // self.cells.shape[1]
+        directions, sizes = unit(self.axes), np.minimum(self.sizes[left], self.sizes[right])
+        cosines = np.abs(np.einsum("ij,ij->i", directions[left], directions[right]))
+        sags = np.arccos(np.minimum(cosines, 1)) * (cosines > CORNER) * sizes / hinges / 8
+        return float(np.sqrt(sizes @ sags**2 / (self.sizes.sum() or 1)))
+
+    def scatter(self, count: int) -> tuple[Array, Indices]:
+        """Points spread evenly, and the cells they lie in."""
+        ends = np.cumsum(masses := self.sizes + 1e-300)
         marks = (np.arange(count) + 0.5) / count * ends[-1]
         cell = np.searchsorted(ends, marks)
         along = (1 - (ends[cell] - marks) / masses[cell]).clip(0, 1)[:, None]

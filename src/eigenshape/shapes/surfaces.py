@@ -17,16 +17,26 @@ def sides(faces: Indices) -> Indices:
     return faces[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)
 
 
-def oriented(nodes: Array, faces: Indices) -> Indices:
-    """Faces turned to agree with their neighbours. In each shell the larger area has its way."""
-    start, stop = sides(faces).T
-    keys = np.minimum(start, stop) * len(nodes) + np.maximum(start, stop)
+def paired(keys: Indices) -> tuple[Indices, Indices]:
+    """The two places of each key that occurs exactly twice."""
     order = np.argsort(keys)
     same = np.concatenate([[False], np.diff(keys[order]) == 0, [False]])
-    # Only an edge of exactly two faces says how they must turn.
     pairs = np.flatnonzero(same[1:-1] & ~same[:-2] & ~same[2:])
-    left, right = order[pairs], order[pairs + 1]
-    clash = start[left] == start[right]
+    return order[pairs], order[pairs + 1]
+
+
+def edge_keys(edges: Indices) -> Indices:
+    """Equal for an edge and its reverse."""
+    start, stop = edges.T
+    return np.asarray(np.minimum(start, stop) * (edges.max() + 1) + np.maximum(start, stop))
+
+
+def oriented(nodes: Array, faces: Indices) -> Indices:
+    """Faces turned to agree with their neighbours. In each shell the larger area has its way."""
+    edges = sides(faces)
+    # Only an edge of exactly two faces says how they must turn.
+    left, right = paired(edge_keys(edges))
+    clash = edges[left, 0] == edges[right, 0]
     if not clash.any():
         return faces
     # Each face is there twice, as it is and turned: a shell falls into two mirror components.

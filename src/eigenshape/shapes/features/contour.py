@@ -14,7 +14,7 @@ from eigenshape.shapes.energies import chain
 from eigenshape.shapes.features.base import FeatureMap
 from eigenshape.shapes.features.probes import Probes
 from eigenshape.shapes.skin import Skin
-from eigenshape.shapes.surfaces import area_vectors, sides
+from eigenshape.shapes.surfaces import area_vectors, edge_keys, sides
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,9 +91,8 @@ def _steps(part: Part) -> Array:
 
 def _edges(part: Part) -> Indices:
     if part.faces is not None:
-        pairs = np.sort(sides(part.faces), axis=1)
-        keys = np.unique(pairs[:, 0] * len(part.nodes) + pairs[:, 1])
-        return np.column_stack(np.divmod(keys, len(part.nodes)))
+        edges = np.sort(sides(part.faces), axis=1)
+        return edges[np.unique(edge_keys(edges), return_index=True)[1]]
     # A last node that repeats the first is left out of the chain.
     steps = _steps(part)
     repeats = part.closed and steps[-1] <= 1e-9 * steps.max()

@@ -77,11 +77,12 @@ class Probes(FeatureMap):
             landed = self.points + warp + left[:, None] * self.normals
             own = _scattered(shape, self.names.tolist(), self.solid, count, SPARE)
             spacing = np.median(own.shares) ** (0.5 if shape.is_mesh else 1)
+            reach = max(2 * spacing, 0.03 * self.reference.extent)
             apart = 10 * self.reference.extent
             gaps, near = scipy.spatial.cKDTree(np.c_[landed, apart * self.regions]).query(
                 np.c_[own.points, apart * own.regions]
             )
-            spare.append(own._replace(points=own.points - warp[near]).at(gaps > 2 * spacing))
+            spare.append(own._replace(points=own.points - warp[near]).at(gaps > reach))
         spread = np.std(offsets, axis=0)
         density = np.where(spread > 0.02 * np.quantile(spread, 0.99), 1, STILL)
         missed = Sites.joined(spare)
@@ -100,7 +101,7 @@ class Probes(FeatureMap):
         floor = 0.1 * spread.sum() + 1e-300
         points = new_centre + (start - centre) * np.sqrt((new_spread + floor) / (spread + floor))
         # Far from the shape the nearest point is the better guide, and close to it the sign.
-        for step in K("passes", (towards, towards, by_sign, by_sign)):
+        for step in K("passes", (towards, by_sign, to_surface)):
             offsets = self._offsets(targets, guides, points, step)
             points = start + self._warp.at_guides @ offsets
         points = self.points + self._warp.from_guides(offsets)
@@ -178,7 +179,7 @@ class Probes(FeatureMap):
 
     def energies(self, modes: Array) -> Array:
         field = modes[..., 0]
-        if K("vector", 0):
+        if K("vector", 1):
             warp = self._warp.at(self.points, field)
             left = field - np.einsum("...ij,ij->...i", warp, self.normals)
             modes = warp + left[..., None] * self.normals

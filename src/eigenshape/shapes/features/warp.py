@@ -8,7 +8,7 @@ import scipy
 from eigenshape.arrays import Array, Indices
 
 # In units of the reference's radius, and against an affine motion of size 1.
-REACH, BENDING, SLACK = 0.6, 0.2, 0.05
+REACH, BENDING, SLACK = 0.3, 0.3, 0.7
 
 
 class Warp:
