@@ -17,6 +17,8 @@ from eigenshape.search.surrogate import Surrogate
 Score: TypeAlias = Callable[[Array], tuple[Array, Callable[[], Array]]]
 """From points or rows (m, columns) to values (m,), and a function that gives their gradients."""
 
+RECENT = 10
+
 MOST_ON_FRONT = {1: 1, 2: 200, 3: 60, 4: 30}
 """The boxes multiply with each objective, so a longer front is thinned evenly."""
 
@@ -38,6 +40,10 @@ class Acquisition:
             for constraint, response in surrogate.constraints
         ]
         reached = costs[evidence.violation == 0]
+        if reached.shape[1] == 1 and len(reached) > 1:
+            # A gain far below those of the latest runs is not worth a run of its own.
+            record = np.minimum.accumulate(reached[:, 0])[-RECENT - 1 :]
+            reached = reached - K("xi", 0) * (record[0] - record[-1]) / RECENT
         if len(evidence.pending):
             pending = surrogate.points(evidence.pending)
             feasible = np.ones(len(pending.rows), dtype=bool)
@@ -64,11 +70,9 @@ class Acquisition:
         if self._boxes is not None:
             beliefs = [response(points) for response in self._objectives]
             means = np.array([belief.mean for belief in beliefs]).T * self._signs
-            deviations = np.array([belief.deviation for belief in beliefs]).T * K("explore", 1)
+            deviations = np.array([belief.deviation for belief in beliefs]).T
             total, by_means, by_deviations = log_volume_improvement(means, deviations, *self._boxes)
-            slopes += zip(
-                beliefs, (by_means * self._signs).T, by_deviations.T * K("explore", 1), strict=True
-            )
+            slopes += zip(beliefs, (by_means * self._signs).T, by_deviations.T, strict=True)
         for response, lower, upper, weight in self._chances:
             belief = response(points)
             value, by_mean, by_deviation = log_within(belief.mean, belief.deviation, lower, upper)

@@ -14,10 +14,10 @@ from eigenshape.search.designs import Design, Designs
 from eigenshape.search.embedding import ShapeEmbedding
 from eigenshape.search.evidence import Evidence
 from eigenshape.search.maximise import maximisers, ranked
-from eigenshape.search.noise import TWIN_GAP, twins_disagree
+from eigenshape.search.noise import TWIN_GAP, Twins
 from eigenshape.search.region import first_radius, radius
 from eigenshape.search.situation import Proposal, Situation
-from eigenshape.search.stall import idle_runs, scouts, twins
+from eigenshape.search.stall import idle_runs, scouts, strides, twins
 from eigenshape.search.start import start_designs
 from eigenshape.search.surrogate import FEWEST_RESULTS, Surrogate
 
@@ -54,8 +54,6 @@ class Auto:
         embedding = ShapeEmbedding(situation.workshop.basis, space.columns, self.energies)
         surrogate = Surrogate(designs, evidence, embedding, situation.state.get("fit", {}))
         state["fit"] = surrogate.state
-        if not surrogate.has_scatter:
-            state["smooth_at"] = len(evidence.rows)
         score = Acquisition(surrogate)
         if situation.candidates is not None:
             options = ranked(score, [designs.of(params) for params in situation.candidates])
@@ -68,9 +66,8 @@ class Auto:
         self, situation: Situation, surrogate: Surrogate, score: Acquisition, parallel: int
     ) -> Iterator[Design | None]:
         designs, evidence, generator = surrogate.designs, surrogate.evidence, situation.generator()
-        is_noisy = twins_disagree(evidence.rows[:, designs.u], evidence.costs[:, 0])
         idle = idle_runs(evidence) / math.sqrt(parallel)
-        if is_noisy is None and idle >= 2 * PATIENCE:
+        if idle >= 2 * PATIENCE and not Twins(evidence.rows[:, designs.u]):
             twin_reach = evidence.rows[evidence.leaders()[0]]
             if (np.abs(evidence.pending - twin_reach)[:, designs.u] > TWIN_GAP).any(axis=1).all():
                 yield from twins(designs, twin_reach, generator)
@@ -82,7 +79,9 @@ class Auto:
         if turn == 0:
             yield from scouts(designs, evidence, surrogate.embedding, generator)
         size = radius(designs.space, evidence, self.start, parallel)
-        if is_noisy:
+        if K("stride", 0) and len(situation.trials) % 3 == 2:
+            yield from strides(designs, evidence, size)
+        if any(fit["noisy"] for fit in surrogate.state["fits"].values()):
             # Steps that shrink with every unlucky run would soon be lost in the noise.
             size = max(size, 2 * first_radius(designs.space))
         if turn == 1 or not self.trust_region:

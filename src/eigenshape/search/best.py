@@ -1,8 +1,11 @@
 """The best trial so far: the least cost, or under noise the least that the model expects."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 
-from eigenshape.search.noise import twins_disagree
+from eigenshape.search.noise import Twins
 from eigenshape.search.outcome import Outcomes
 from eigenshape.search.situation import Situation
 from eigenshape.search.surrogate import Surrogate
@@ -15,20 +18,25 @@ CONVINCING = 8.0
 """With no twins, noise is believed only at this log likelihood ratio. A kinked cost reaches less."""
 
 
+def _convinces(state: Mapping[str, Any]) -> bool:
+    return any(fit["noise_odds"] > CONVINCING for fit in state.get("fits", {}).values())
+
+
 def best_trial(situation: Situation) -> Trial | None:
     outcomes = Outcomes(situation.space, situation.goals, situation.trials)
     usable = np.flatnonzero(outcomes.finite)
     if outcomes.best is None or outcomes.costs.shape[1] > 1 or len(usable) < FEWEST_TO_JUDGE:
         return outcomes.best
     points = np.array([situation.space.encode(outcomes.trials[row].params) for row in usable])
-    is_noisy = twins_disagree(points, outcomes.costs[usable, 0])
-    # The latest proposal's fit spares a new one, which would keep `status` waiting.
-    smooth_at = situation.state.get("smooth_at", 0)
-    if is_noisy is False or (is_noisy is None and len(usable) <= 1.25 * smooth_at):
+    is_noisy = Twins(points).disagree(outcomes.costs[usable])
+    # A recent proposal's fit spares a new one, which would keep `status` waiting.
+    latest = situation.state.get("fit", {})
+    is_recent = len(usable) <= 1.5 * latest.get("reviewed", 0)
+    if is_noisy is False or (is_noisy is None and is_recent and not _convinces(latest)):
         return outcomes.best
     with one_thread():
         surrogate = Surrogate.fit_if_possible(situation)
-        if surrogate is None or not (is_noisy or surrogate.evidence_of_noise() > CONVINCING):
+        if surrogate is None or not (is_noisy or _convinces(surrogate.state)):
             return outcomes.best
         evidence = surrogate.evidence
         leader = evidence.leaders(surrogate.costs(evidence.rows))[0]

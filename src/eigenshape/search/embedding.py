@@ -15,6 +15,7 @@ from eigenshape.gp.kernels import (
     Normal,
     Sum,
     matern32,
+    matern52,
     squared_distances,
 )
 from eigenshape.knobs import K
@@ -61,7 +62,7 @@ class ShapeEmbedding:
         if basis is not None and modes and energies:
             waves = Waves(basis)
             groups = waves.sensitivities()
-            turn, sizes, _ = np.linalg.svd(groups[:2][-1])
+            turn, sizes, _ = np.linalg.svd(groups[: K("rot", 2)][-1])
             sensitivities = [turn.T @ group for group in groups]
             forms = [np.pad(turn.T @ form @ turn, (0, axes - modes)) for form in waves.forms()]
         self._map = np.zeros((columns + modes, modes + columns))
@@ -92,14 +93,14 @@ class ShapeEmbedding:
                 weight=None,
                 shared=Normal(K("shared", 0), 1),
                 each=Normal(0, K("each", 1.3)),
-                profile=matern32,
+                profile=matern32 if K("nu", 3) == 3 else matern52,
             ),
             Linear(trend),
         ]
         if of_shape:
             first = plain + axes
             terms.append(
-                Blend(slice(first, first + of_shape), [Normal(K("energy", 2), 1.2)] * of_shape)
+                Blend(slice(first, first + of_shape), [Normal(K("energy", 1), 1.2)] * of_shape)
             )
         if modes and K("uterm", -3) is not None:
             # What the kept modes miss of the parameters.

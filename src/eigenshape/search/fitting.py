@@ -2,25 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from eigenshape.arrays import Array, Indices
+from eigenshape.arrays import Array
 from eigenshape.formula import Formula
-from eigenshape.gp.kernels import Normal
-from eigenshape.gp.model import Model
 from eigenshape.knobs import K
+from eigenshape.search.designs import Designs
 from eigenshape.search.embedding import Embedding
 from eigenshape.search.evidence import Evidence
+from eigenshape.search.noise import Twins
+from eigenshape.search.quantity import Fit, Layout, Quantity
 from eigenshape.search.response import Composed, Modelled, Response
-from eigenshape.search.warp import Warp
 
 REVIEW_EVERY = 10
 """Results between reviews, at which fits restart from the prior and all choices are made again."""
-
-ITERATIONS = 25
 
 MOST_FITTED, MOST_CONDITIONED = 250, 1000
 """Past these counts, only the results nearest to the best designs are used."""
@@ -36,24 +33,26 @@ class Fitter:
         self,
         evidence: Evidence,
         embedding: Embedding,
-        known: Mapping[str, slice],
+        designs: Designs,
         previous: Mapping[str, Any],
     ) -> None:
-        self._evidence, self._kernel, self._known = evidence, embedding.kernel, known
-        self._leaders, count = evidence.leaders(), len(evidence.rows)
+        self._evidence, self._known, count = evidence, designs.known, len(evidence.rows)
+        self._leaders = evidence.leaders()
         self._remoteness = embedding.distances(evidence.rows, evidence.rows[self._leaders]).min(1)
         nearest = np.argsort(self._remoteness, kind="stable")
-        self._fitted, self.used = (np.sort(nearest[:k]) for k in (MOST_FITTED, MOST_CONDITIONED))
-        self._bowls = embedding.bowls
-        self._x = embedding(evidence.rows)[0]
+        fitted, self.used = (np.sort(nearest[:k]) for k in (MOST_FITTED, MOST_CONDITIONED))
+        if K("keep", 1) < 1:
+            fitted = np.sort(nearest[: int(min(count, 12 + K("keep", 1) * (count - 12)))])
+        twins = Twins(evidence.rows[:, designs.u])
+        x = embedding(evidence.rows)[0]
+        self._layout = Layout(embedding, x, self._leaders, fitted, self.used, twins)
         reviewed = previous.get("reviewed", 0)
         self._review = not reviewed <= count < reviewed + min(REVIEW_EVERY, reviewed / 3)
         self._previous = previous
         self._models: dict[str, Modelled] = {}
         self.state: dict[str, Any] = {
             "reviewed": count if self._review else reviewed,
-            "theta": {},
-            "tight": {},
+            "fits": {},
             "composed": {},
         }
 
@@ -103,53 +102,8 @@ class Fitter:
     def modelled(self, key: str, y: Array, worse: int = 0) -> Modelled:
         """For a quantity (n, k). Formulas that read the same output share its model."""
         if key not in self._models:
-            warps = [Warp.around(y, y[self._leaders], tight=tight) for tight in (False, True)]
-            choice = self._previous.get("tight", {}).get(key)
-            is_outlier = np.abs(warps[0](y[-1])).max() > K("outlier", 0.1)
-            choices = [False, True] if self._review or is_outlier or choice is None else [choice]
-            if y.shape[1] > 1:
-                choices, worse = [False], 0
-            fits = {tight: self._fit(key, y, warps[tight], worse) for tight in choices}
-            tight = min(fits, key=lambda tight: fits[tight][1])
-            theta, warp = fits[tight][0], warps[tight]
-            self.state["theta"][key], self.state["tight"][key] = theta.tolist(), tight
-            posterior = self._model(warp(y), self.used, worse).condition(theta)
-            self._models[key] = Modelled(posterior, warp)
+            quantity = Quantity(self._layout, y, worse if y.shape[1] == 1 else 0)
+            last = self._previous.get("fits", {}).get(key)
+            fit = quantity.fit(last and Fit(**last), review=self._review)
+            self.state["fits"][key], self._models[key] = fit._asdict(), quantity.conditioned(fit)
         return self._models[key]
-
-    def evidence_of_noise(self, key: str, y: Array, worse: int) -> float:
-        """The log ratio of the best fits to a scalar (n, 1) with noise and without."""
-        model = self._model(self.modelled(key, y, worse).warp(y), self._fitted, worse)
-        if not model.y.any():
-            return 0.0
-        starts = [np.array(self.state["theta"][key]), model.priors[0]]
-        exact = replace(model, noise_profiles=1e-30 * model.noise_profiles)
-        return exact.fit(starts, 2 * ITERATIONS)[1] - model.fit(starts, 2 * ITERATIONS)[1]
-
-    def _fit(self, key: str, y: Array, warp: Warp, worse: int) -> tuple[Array, float]:
-        """theta, and a loss that can be compared between warps."""
-        model = self._model(warp(y), self._fitted, worse)
-        prior = model.priors[0]
-        last = np.array(self._previous.get("theta", {}).get(key, ()))
-        starts = [last] * (last.shape == prior.shape)
-        if self._review or not starts:
-            starts.append(prior)
-        if not model.y.any():
-            return prior, 0.0
-        theta, loss = model.fit(starts, K("iters", ITERATIONS))
-        stretch = np.log(warp.inverse(model.y)[1])
-        return theta, loss + float(stretch.sum()) - np.log(warp.band)
-
-    def _model(self, warped: Array, rows: Indices, worse: int) -> Model:
-        # One scale for all the bowls: one that the runs have hardly varied must not become steep.
-        spread = (self._x @ self._bowls.T).std(axis=0).max(initial=0)
-        bowls = list(self._bowls * (worse * warped.std() / spread)) if worse and spread else []
-        return Model(
-            self._kernel,
-            self._x[rows],
-            warped[rows],
-            np.ones((1, len(rows))),
-            [Normal(-10, 4)],
-            bowls,
-            [Normal(K("bowl", -0.5), 1.2)] * len(bowls),
-        )

@@ -9,17 +9,29 @@ TWIN_GAP = 1e-4
 """Designs whose columns of u differ by less, as a root mean square, are twins."""
 
 STEEPEST = 30
-"""Twins disagree if the cost changes between them so many times faster than between others."""
+"""Twins disagree if a result changes between them so many times faster than between others."""
+
+MOST_COMPARED = 1000
 
 
-def twins_disagree(points: Array, costs: Array) -> bool | None:
-    """For results at points (n, columns) with costs (n,). None if there are no twins to judge by."""
-    gaps = np.sqrt(squared_distances(points, points) / max(points.shape[1], 1))
-    changes = np.abs(costs[:, None] - costs)
-    are_twins = np.triu(gaps < TWIN_GAP, k=1)
-    if not are_twins.any() or (gaps < TWIN_GAP).all():
-        return None
-    # Noise steepens the slope between close designs too, so only distant ones set the scale.
-    apart = gaps >= min(100 * TWIN_GAP, gaps.max())
-    slope = np.quantile(changes[apart] / gaps[apart], 0.9)
-    return bool(np.median(changes[are_twins]) > STEEPEST * slope * np.median(gaps[are_twins]))
+class Twins:
+    """The pairs of twins among the latest of the points (n, columns)."""
+
+    def __init__(self, points: Array) -> None:
+        points = points[-MOST_COMPARED:] - points[-1]
+        self._gaps = gaps = np.sqrt(squared_distances(points, points) / max(points.shape[1], 1))
+        self._pairs = np.nonzero(np.triu(gaps < TWIN_GAP, k=1))
+        # Noise steepens the slope between close designs too, so only distant ones set the scale.
+        self._distant = np.nonzero(gaps[:30] >= 100 * TWIN_GAP)
+
+    def __bool__(self) -> bool:
+        return bool(len(self._pairs[0]))
+
+    def disagree(self, y: Array) -> bool | None:
+        """For results (n, k). None if there are no twins to judge by."""
+        if not self or not len(self._distant[0]):
+            return None
+        y = y[-MOST_COMPARED:, :: max(y.shape[1] // 20, 1)]
+        near, far = (np.abs(y[a] - y[b]).max(axis=1) for a, b in (self._pairs, self._distant))
+        slope = np.quantile(far / self._gaps[self._distant], 0.75)
+        return bool(np.median(near) > STEEPEST * slope * np.median(self._gaps[self._pairs]))

@@ -35,7 +35,7 @@ def radius(space: Space, evidence: Evidence, start: int, parallel: int) -> float
     size = first_radius(space)
     for trial_id in sorted([*evidence.ids, *evidence.failed_ids])[start:]:
         size *= GROWTH ** ((1 if gains.get(trial_id) else -K("shrink", 0.5)) / math.sqrt(parallel))
-        size = min(max(size, K("least", 0.05)), 1.0)
+        size = min(max(size, K("least", 0.05)), K("most", 1.0))
     return size
 
 

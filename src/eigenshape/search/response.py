@@ -53,11 +53,6 @@ class Modelled:
         """Values of the quantity in the units of its beliefs."""
         return self.warp(values)
 
-    @property
-    def has_scatter(self) -> bool:
-        """Whether noise is a fair share of the error with which results predict each other."""
-        return bool(np.median(self.posterior.noise / self.posterior.leave_one_out()[1]) > 0.2)
-
     def believing(self, x: Array) -> Self:
         return replace(self, posterior=self.posterior.believing(x))
 

@@ -39,7 +39,7 @@ class Surrogate:
     ) -> None:
         embedding = invariant(embedding, designs, evidence)
         self.designs, self.evidence, self.embedding = designs, evidence, embedding
-        self._fitter = Fitter(evidence, embedding, designs.known, previous)
+        self._fitter = Fitter(evidence, embedding, designs, previous)
         self.signs = np.array([objective.sign for objective in evidence.objectives])
         self.objectives = [
             self._fitter.response(objective.formula, objective.sign * costs, objective.sign)
@@ -75,20 +75,6 @@ class Surrogate:
             return None
         embedding = ShapeEmbedding(situation.workshop.basis, situation.space.columns)
         return cls(designs, evidence, embedding, situation.state.get("fit", {}))
-
-    def evidence_of_noise(self) -> float:
-        """How much better, as a log likelihood ratio, noise explains the first objective."""
-        objective, costs = self.evidence.objectives[0], self.evidence.costs[:, :1]
-        return self._fitter.evidence_of_noise(
-            objective.formula.key, objective.sign * costs, objective.sign
-        )
-
-    @property
-    def has_scatter(self) -> bool:
-        """Whether the first objective's models put much of their error down to noise."""
-        response = self.objectives[0]
-        models = response.outputs.values() if isinstance(response, Composed) else [response]
-        return any(model.has_scatter for model in models)
 
     def points(self, rows: Array) -> Points:
         return Points(rows, self.embedding(rows)[0])

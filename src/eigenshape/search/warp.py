@@ -27,7 +27,7 @@ class Warp(NamedTuple):
             return cls(centre, float(np.abs(centre).max()) or 1.0)
         # Late designs crowd round the best: the first ones remember the scale of the problem.
         band = (
-            np.median(gaps) / 2
+            np.median(gaps) * K("band", 0.5)
             if tight
             else K("wide", 50) * max(np.median(gaps[:10]), np.median(gaps))
         )

@@ -1,0 +1,104 @@
+"""Fits the process of one quantity, and chooses its warp and whether it is noisy."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from eigenshape.arrays import Array, Indices
+from eigenshape.gp.kernels import Normal
+from eigenshape.gp.model import Model
+from eigenshape.knobs import K
+from eigenshape.search.embedding import Embedding
+from eigenshape.search.noise import Twins
+from eigenshape.search.response import Modelled
+from eigenshape.search.warp import Warp
+
+ITERATIONS = 25
+
+NUGGETS = {False: Normal(-14, 1.5), True: Normal(-4, 3)}
+"""By whether the quantity is noisy. Given the chance, a fit explains away a kinked cost as a rigid
+trend plus noise, and the search then creeps: so noise must first be shown."""
+
+SHOWN = 5.0
+"""The log likelihood ratio that shows noise, where no twins tell."""
+
+
+class Layout(NamedTuple):
+    """The results' inputs x, and the rows of the best, the `fitted` and the `used` ones."""
+
+    embedding: Embedding
+    x: Array
+    leaders: Indices
+    fitted: Indices
+    used: Indices
+    twins: Twins
+
+
+class Fit(NamedTuple):
+    """`loss` can be compared between fits to the same data. `noise_odds` is the log likelihood
+    ratio for noise, as last weighed."""
+
+    theta: list[float]
+    tight: bool
+    noisy: bool
+    loss: float = 0.0
+    noise_odds: float = 0.0
+
+
+class Quantity:
+    """Values y (n, k). `worse` is 1 if more is worse, -1 if less is, and 0 if neither."""
+
+    def __init__(self, layout: Layout, y: Array, worse: int) -> None:
+        self._layout, self._y, self._worse = layout, y, worse
+        self._warps = {t: Warp.around(y, y[layout.leaders], tight=t) for t in (False, True)}
+
+    def fit(self, last: Fit | None, *, review: bool) -> Fit:
+        """Goes on from the `last` fit. A review restarts it too, and makes each choice again."""
+        review, last = review or last is None, last or Fit([], tight=False, noisy=False)
+        verdict = self._layout.twins.disagree(self._y)
+        last = last._replace(noisy=last.noisy if verdict is None else verdict)
+        is_outlier = np.abs(self._warps[False](self._y[-1])).max() > 0.1
+        # A field's entries are compared with each other, which a tight warp would distort.
+        warps = [False] if self._y.shape[1] > 1 else [False, True]
+        fits = [
+            self._refitted(last._replace(tight=tight), restart=review)
+            for tight in (warps if review or is_outlier else [last.tight])
+        ]
+        best = min(fits, key=lambda fit: fit.loss)
+        if not review or verdict is not None or len(self._y) < 10:
+            return best
+        other = self._refitted(best._replace(noisy=not best.noisy), restart=not best.noisy)
+        exact, noisy = (other, best) if best.noisy else (best, other)
+        odds = exact.loss - noisy.loss
+        return (noisy if odds > K("shown", SHOWN) else exact)._replace(noise_odds=odds)
+
+    def conditioned(self, fit: Fit) -> Modelled:
+        posterior = self._model(fit, self._layout.used).condition(np.array(fit.theta))
+        return Modelled(posterior, self._warps[fit.tight])
+
+    def _refitted(self, fit: Fit, *, restart: bool) -> Fit:
+        model, warp = self._model(fit, self._layout.fitted), self._warps[fit.tight]
+        prior, last = model.priors[0], np.array(fit.theta)
+        if not model.y.any():
+            return fit._replace(theta=prior.tolist(), loss=0.0)
+        starts = [prior] if restart or last.shape != prior.shape else []
+        if last.shape == prior.shape:
+            nugget = len(model.kernel.priors)
+            if abs(last[nugget] - prior[nugget]) > 2.5 * NUGGETS[fit.noisy].deviation:
+                last[nugget] = prior[nugget]
+            starts.append(last)
+        theta, loss = model.fit(starts, K("iters", ITERATIONS))
+        stretch = np.log(warp.inverse(model.y)[1]).sum() - np.log(warp.band)
+        return fit._replace(theta=theta.tolist(), loss=loss + float(stretch))
+
+    def _model(self, fit: Fit, rows: Indices) -> Model:
+        embedding, x = self._layout.embedding, self._layout.x
+        warped = self._warps[fit.tight](self._y)
+        # One scale for all the bowls: one that the runs have hardly varied must not become steep.
+        spread = (x @ embedding.bowls.T).std(axis=0).max(initial=0)
+        scale = self._worse * warped.std() / spread if spread else 0
+        bowls = list(scale * embedding.bowls) if self._worse else []
+        # The bowls get a study started. Held to later, they would pin it to the mean shape.
+        depth = Normal(K("bowl", -0.5) - K("fade", 1) * np.log(max(len(x) / 8, 1)), 1.2)
+        noise = np.ones((1, len(rows))), [NUGGETS[fit.noisy]]
+        return Model(embedding.kernel, x[rows], warped[rows], *noise, bowls, [depth] * len(bowls))
