@@ -85,6 +85,13 @@ def test_constant_data_and_repeated_designs_are_fitted(model):
     assert es.Regressor(model).fit(x, np.full(5, 7.0)).predict(x + 0.1) == pytest.approx(7)
 
 
+@pytest.mark.parametrize("model", ["auto", "additive", "pls"])
+def test_a_failure_marker_is_left_out(model):
+    regressor = es.Regressor(model).fit(X[:40], np.where(np.arange(40) == 7, 1e30, Y[:40]))
+    assert np.flatnonzero(np.isnan(regressor.leave_one_out().mean)).tolist() == [7]
+    assert regressor.score(X[40:], Y[40:]) > 0.8
+
+
 @pytest.mark.parametrize(
     ("mistake", "message"),
     [

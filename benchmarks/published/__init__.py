@@ -1,0 +1,1 @@
+"""The published experiments. Each module has `JOBS`, and `report` for their results."""
