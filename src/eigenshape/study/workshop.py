@@ -92,19 +92,26 @@ class Workshop:
     @property
     def is_emulated(self) -> bool:
         """Whether builds are too few, or too noisy, to search on."""
-        if self.problem is None or not self.space.columns:
-            return False
         is_noisy = self.basis is not None and self.basis.noisy
-        return is_noisy or isinstance(self.source, Cached | Exported)
+        is_slow = isinstance(self.source, Cached | Exported) if self.problem else self._was_slow
+        return self.space.columns > 0 and (is_noisy or is_slow)
+
+    @cached_property
+    def _was_slow(self) -> bool:
+        return bool(self.store.settings().get("slow"))
+
+    @property
+    def candidates_only(self) -> bool:
+        return isinstance(self.source, Exported) and not self.source.beyond
 
     @property
     def candidates(self) -> list[Params] | None:
         """The designs to choose from, if the search may not leave them."""
-        if not isinstance(self.source, Exported) or self.source.beyond:
+        if not (self.candidates_only and isinstance(self.source, Exported)):
             return None
         return [params for params in self.source.designs if self.space.contains(params)]
 
-    def _problem(self) -> Problem:
+    def require_problem(self) -> Problem:
         if self.problem is None:
             raise EigenshapeError(
                 "This needs the study's shape or measures, which `Study.open` does not have. Use "
@@ -117,7 +124,7 @@ class Workshop:
 
     def geometry(self, params: Params) -> Geometry | None:
         """None if the problem has no shapes, or this design's is yet to be exported."""
-        self._problem()
+        self.require_problem()
         geometry = self.source(params) if self.source else None
         self.note(params, geometry)
         return geometry
@@ -149,7 +156,7 @@ class Workshop:
         return self._last[1]
 
     def assess(self, params: Params, geometry: Geometry | None) -> Built:
-        problem = self._problem()
+        problem = self.require_problem()
         if geometry is None and isinstance(self.source, Exported):
             return self.sketch(params)
         with one_thread():
@@ -176,13 +183,14 @@ class Workshop:
         if self.problem is not None and not self.is_emulated:
             return self.build(params)
         if self.problem is None and not self._is_remembered:
-            self._problem()
-        if known := self._exports.get(self.space.key(params)):
+            self.require_problem()
+        known, u = self._exports.get(self.space.key(params)), self.space.encode(params)
+        if known and self.candidates_only:
             return self.recalled(known)
-        u = self.space.encode(params)
         with one_thread():
             emulator = self.emulator()
-            return Built(emulator.coordinates(u), emulator.measures(u) | self.measure(params))
+            measures = self.recalled(known).measures if known else emulator.measures(u)
+            return Built(emulator.coordinates(u), measures | self.measure(params))
 
     @cached_property
     def _exports(self) -> dict[object, Build]:
@@ -234,7 +242,15 @@ class Workshop:
             self._emulator = state, emulator
         return self._emulator[1]
 
-    def coordinates(self, trial: Trial, /) -> Array | None:
+    def coordinates(self, trial: Trial, emulator: Emulator | None = None, /) -> Array | None:
+        """Where new designs are emulated, trials are too: a model must see both by one map."""
+        stored = self._stored_coordinates(trial)
+        if stored is None or not self.is_emulated or self.candidates_only:
+            return stored
+        with one_thread():
+            return (emulator or self.emulator()).coordinates(self.space.encode(trial.params))
+
+    def _stored_coordinates(self, trial: Trial) -> Array | None:
         if trial.id >= len(self._records) or self._records[trial.id].trial is not trial:
             self._records = self.store.snapshot().records
         record = self._records[trial.id]

@@ -31,6 +31,7 @@ def proposed(
     Each refusal refines the emulator and makes the next attempt more careful.
     """
     refused: list[Build] = []
+    workshop.require_problem()
     if (candidates := workshop.candidates) is not None:
         return _among(propose, replace(situation, candidates=candidates)), refused
     if not workshop.is_emulated:
@@ -91,7 +92,7 @@ class Sketches:
         self._failures = sum(build.error is not None for build in refused)
         builds = workshop.builds(refused)
         self._latest = next((b for b in reversed(builds) if b.error is None), None)
-        # Slopes are taken at tried designs, and must not mix a true build with sketches.
+        # Slopes are taken at tried designs, and must not mix true measures with sketched ones.
         tried = {self._space.key(t.params) for t in situation.trials if t.state != "cancelled"}
         self._known = {key: b for b in builds if (key := self._space.key(b.params)) not in tried}
 
@@ -100,12 +101,13 @@ class Sketches:
         return self._workshop.basis
 
     def coordinates(self, trial: Trial, /) -> Array | None:
-        return self._workshop.coordinates(trial)
+        return self._workshop.coordinates(trial, self._emulator)
 
     def sketch(self, params: Params, /) -> Built:
-        if known := self._known.get(self._space.key(params)):
-            return self._workshop.recalled(known)
         u = self._space.encode(params)
+        if known := self._known.get(self._space.key(params)):
+            measures = self._workshop.recalled(known).measures
+            return Built(self._emulator.coordinates(u), measures)
         if self._careful and not self._emulator.allows(u, self._failures):
             raise ShapeError("Designs like this one could not be built.")
         measures = {n: v + self._shifts.get(n, 0) for n, v in self._emulator.measures(u).items()}

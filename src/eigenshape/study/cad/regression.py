@@ -16,7 +16,7 @@ from eigenshape.gp.likelihood import negative_log_likelihood
 TREND = 1e3
 """The variance of the linear trend against that of the Gaussian term: all but a flat prior."""
 
-NOISES = 10.0 ** np.arange(-7, 2.1, 0.5)
+NOISES = 10.0 ** np.arange(-7, 5, 0.6)
 MOST_FITTED = 400
 
 

@@ -93,11 +93,10 @@ class Cached:
             yield from map(self.attempt, designs)
             return
         pool = self._pool(min(self.workers, len(missing)))
+        futures = {}
         try:
-            futures = {
-                name: pool.submit(_build_into, self.cache, self.function, params)
-                for name, params in missing.items()
-            }
+            for name, params in missing.items():
+                futures[name] = pool.submit(_build_into, self.cache, self.function, params)
             for params in designs:
                 if repr(params) in futures and (error := _outcome(futures[repr(params)].result)):
                     self._keep(params, error)

@@ -11,7 +11,7 @@ import scipy
 from eigenshape.arrays import Array, Mask
 from eigenshape.gp.kernels import squared_distances
 
-MOST_WALLS = 6
+MOST_WALLS, TRIED_ENDS = 6, 3
 SPARSITY = 0.12
 """The cost of a unit of slope in a wall's logit, in log likelihood."""
 
@@ -47,19 +47,24 @@ def _walls(x: Array, valid: Mask) -> Array:
     """Rows of an offset and slopes. Walls are added while they explain enough failures."""
     terms = np.column_stack([np.ones(len(x)), x])
     walls, least = _fitted(terms, valid, np.eye(1, terms.shape[1]))
-    # A plain mean is led astray by a second cause, so a new wall starts along one column.
-    for _ in range(MOST_WALLS - 1):
-        chances = scipy.special.expit(terms @ walls.T).prod(axis=1)
-        surprises = (valid - chances) @ x
-        column = int(np.argmax(np.abs(surprises)))
-        if abs(surprises[column]) < 1e-9:
+    if not np.ptp(x, axis=0).any():
+        return walls
+    # One wall through several causes is a poor optimum, so each starts across one column's end.
+    ends = np.maximum(np.hstack([x, -x]) - 0.1, 0)
+    ends -= ends.mean(axis=0)
+    grown = np.empty((0, terms.shape[1]))
+    for _ in range(MOST_WALLS):
+        surprises = scipy.special.expit(terms @ grown.T).prod(axis=1) - valid
+        fits = []
+        for end in np.argsort(-surprises @ ends, kind="stable")[:TRIED_ENDS]:
+            new = np.zeros(terms.shape[1])
+            new[[0, 1 + end % x.shape[1]]] = 6, -15 if end < x.shape[1] else 15
+            # The last wall, which starts flat, answers for the failures that are left.
+            fits.append(_fitted(terms, valid, np.vstack([grown, new, np.eye(1, len(new))])))
+        more, loss = min(fits, key=lambda fit: fit[1])
+        if loss > least - 1:
             break
-        new = np.zeros(terms.shape[1])
-        new[[0, 1 + column]] = 4, 10 * np.sign(surprises[column])
-        more, loss = _fitted(terms, valid, np.vstack([walls, new]))
-        if loss > least - 2:
-            break
-        walls, least = more, loss
+        grown, walls, least = more[:-1], more, loss
     return walls
 
 

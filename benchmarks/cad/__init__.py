@@ -1,0 +1,1 @@
+"""Geometry as CAD gives it: slow builds, and nodes that change."""
