@@ -17,8 +17,6 @@ from eigenshape.search.surrogate import Surrogate
 Score: TypeAlias = Callable[[Array], tuple[Array, Callable[[], Array]]]
 """From points or rows (m, columns) to values (m,), and a function that gives their gradients."""
 
-RECENT = 10
-
 MOST_ON_FRONT = {1: 1, 2: 200, 3: 60, 4: 30}
 """The boxes multiply with each objective, so a longer front is thinned evenly."""
 
@@ -40,10 +38,6 @@ class Acquisition:
             for constraint, response in surrogate.constraints
         ]
         reached = costs[evidence.violation == 0]
-        if reached.shape[1] == 1 and len(reached) > 1:
-            # A gain far below those of the latest runs is not worth a run of its own.
-            record = np.minimum.accumulate(reached[:, 0])[-RECENT - 1 :]
-            reached = reached - K("xi", 0) * (record[0] - record[-1]) / RECENT
         if len(evidence.pending):
             pending = surrogate.points(evidence.pending)
             feasible = np.ones(len(pending.rows), dtype=bool)

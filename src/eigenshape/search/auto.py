@@ -17,7 +17,7 @@ from eigenshape.search.maximise import maximisers, ranked
 from eigenshape.search.noise import TWIN_GAP, Twins
 from eigenshape.search.region import first_radius, radius
 from eigenshape.search.situation import Proposal, Situation
-from eigenshape.search.stall import idle_runs, scouts, strides, twins
+from eigenshape.search.stall import idle_runs, scouts, twins
 from eigenshape.search.start import start_designs
 from eigenshape.search.surrogate import FEWEST_RESULTS, Surrogate
 
@@ -79,8 +79,6 @@ class Auto:
         if turn == 0:
             yield from scouts(designs, evidence, surrogate.embedding, generator)
         size = radius(designs.space, evidence, self.start, parallel)
-        if K("stride", 0) and len(situation.trials) % 3 == 2:
-            yield from strides(designs, evidence, size)
         if any(fit["noisy"] for fit in surrogate.state["fits"].values()):
             # Steps that shrink with every unlucky run would soon be lost in the noise.
             size = max(size, 2 * first_radius(designs.space))

@@ -82,7 +82,7 @@ class ShapeEmbedding:
         self.bowls = picks[plain + axes :][: of_shape + K("hiddenbowl", 0)]
         trend = [
             (self.slopes, Normal(K("lin", 0), 3)),
-            *((picks[:, :modes] @ group, Normal(K("smooth", 4), 3)) for group in sensitivities),
+            *((picks[:, :modes] @ group, Normal(K("smooth", 3), 3)) for group in sensitivities),
             (picks[:, plain : plain + axes] * (12 * self._relevance), Normal(K("squares", 2), 3)),
             *((pick[:, None], Normal(0, 3)) for pick in picks[plain + axes :]),
         ]
@@ -92,7 +92,7 @@ class ShapeEmbedding:
                 self._relevance,
                 weight=None,
                 shared=Normal(K("shared", 0), 1),
-                each=Normal(0, K("each", 1.3)),
+                each=Normal(0, K("each", 1.5)),
                 profile=matern32 if K("nu", 3) == 3 else matern52,
             ),
             Linear(trend),
@@ -100,7 +100,7 @@ class ShapeEmbedding:
         if of_shape:
             first = plain + axes
             terms.append(
-                Blend(slice(first, first + of_shape), [Normal(K("energy", 1), 1.2)] * of_shape)
+                Blend(slice(first, first + of_shape), [Normal(K("energy", 0.5), 1.2)] * of_shape)
             )
         if modes and K("uterm", -3) is not None:
             # What the kept modes miss of the parameters.
@@ -139,7 +139,7 @@ def _relevance(sizes: Array, hidden: int) -> Array:
 
     Small modes count for more than their size, since a cost also feels slopes and curvature.
     """
-    modes = sizes ** K("rel", 0.7)
+    modes = sizes ** K("rel", 0.5)
     modes /= np.linalg.norm(modes) or 1
     each_hidden = min(modes.max(initial=0) or 1, K("hid", 1) / math.sqrt(max(hidden, 1)))
     relevance: Array = np.r_[modes, np.full(hidden, each_hidden)]

@@ -41,8 +41,6 @@ class Fitter:
         self._remoteness = embedding.distances(evidence.rows, evidence.rows[self._leaders]).min(1)
         nearest = np.argsort(self._remoteness, kind="stable")
         fitted, self.used = (np.sort(nearest[:k]) for k in (MOST_FITTED, MOST_CONDITIONED))
-        if K("keep", 1) < 1:
-            fitted = np.sort(nearest[: int(min(count, 12 + K("keep", 1) * (count - 12)))])
         twins = Twins(evidence.rows[:, designs.u])
         x = embedding(evidence.rows)[0]
         self._layout = Layout(embedding, x, self._leaders, fitted, self.used, twins)

@@ -58,7 +58,7 @@ def maximisers(
             repaired(designs, u, tangent) or retreated(designs, u, safe, generator) for u in tops
         ]
 
-    found = summits(tangent, points[order[:CLIMBERS]], stepped=True)
+    found = summits(tangent, points[order[: K("climbers", 3)]], stepped=True)
     for best in ranked(score, found)[:1]:
         error = np.linalg.norm((tangent(best.u) - best.row)[designs.coordinates])
         if error > K("reline", 0.1) * np.linalg.norm((best.row - tangent.row)[designs.coordinates]):

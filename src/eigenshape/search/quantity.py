@@ -98,7 +98,6 @@ class Quantity:
         spread = (x @ embedding.bowls.T).std(axis=0).max(initial=0)
         scale = self._worse * warped.std() / spread if spread else 0
         bowls = list(scale * embedding.bowls) if self._worse else []
-        # The bowls get a study started. Held to later, they would pin it to the mean shape.
-        depth = Normal(K("bowl", -0.5) - K("fade", 1) * np.log(max(len(x) / 8, 1)), 1.2)
+        depth = Normal(K("bowl", -1), K("bowlsd", 1.2))
         noise = np.ones((1, len(rows))), [NUGGETS[fit.noisy]]
         return Model(embedding.kernel, x[rows], warped[rows], *noise, bowls, [depth] * len(bowls))

@@ -23,24 +23,6 @@ def idle_runs(evidence: Evidence) -> int:
     return int(np.sum(best - best[-1] <= K("idle", 0.005) * (best[0] - best[-1]))) - 1
 
 
-def strides(designs: Designs, evidence: Evidence, radius: float) -> Iterator[Design | None]:
-    """A long step onwards, where the best design has been creeping one way in short ones.
-
-    The model then holds the valley to be as curved as the far slopes that it has seen.
-    """
-    feasible = evidence.violation == 0
-    points, costs = evidence.rows[feasible, designs.u], evidence.costs[feasible]
-    if costs.shape[1] > 1 or len(costs) < 14:
-        return
-    now, before = (int(np.argmin(costs[:end, 0])) for end in (None, -K("back", 6)))
-    travel = points[now] - points[before]
-    if (
-        np.sum(np.diff(np.minimum.accumulate(costs[:, 0])[-K("back", 6) - 1 :]) < 0) >= 3
-        and 2 * np.abs(travel).max() < radius
-    ):
-        yield repaired(designs, np.clip(points[now] + K("stride", 0) * travel, 0, 1))
-
-
 def twins(
     designs: Designs, leader: Array, generator: np.random.Generator
 ) -> Iterator[Design | None]:
