@@ -17,12 +17,17 @@ GOALS = {
 }
 
 
+def bent(outputs):
+    """A model that is exact has no doubt left, and its score is too steep for differences."""
+    return {name: np.sin(3 * value) for name, value in outputs.items()}
+
+
 @pytest.mark.parametrize("goals", GOALS.values(), ids=GOALS)
 def test_the_gradient(goals, tmp_path):
     study = new_study(tmp_path, HEIGHTS | {"load": (0.0, 1.0)}, shape=wire, **goals)
     generator = np.random.default_rng(0)
     points = generator.random((16, 7))
-    runs = [(p, sag(p)) for p in map(study.space.decode, points[:10])]
+    runs = [(p, bent(sag(p))) for p in map(study.space.decode, points[:10])]
     study.add_many([*runs, *((study.space.decode(u), "no mesh") for u in points[10:13])])
     study.ask()
     surrogate = Surrogate.fit(study.situation())

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.optimize import minimize
 from scipy.spatial.distance import pdist
 from search.toys import HEIGHTS, SQUARE, designs, new_study, sag, solved, wire
 
@@ -51,8 +52,13 @@ def test_a_measure_of_the_shape_is_a_cheap_constraint(tmp_path):
     study = solved(tmp_path, HEIGHTS, sag, 15, shape=wire, **goals)
     lengths = [np.hypot(*np.diff(wire(t.params), axis=0).T).sum() for t in study.trials]
     assert max(lengths) <= 1.1
-    # A circular arc of that length holds an area of 0.134; a polygon and a mean of nodes less.
-    assert -0.134 < study.best.outputs["level"] < -0.125
+
+    def heights(x):
+        return wire(dict(zip(HEIGHTS, x, strict=True)))
+
+    limit = {"type": "ineq", "fun": lambda x: 1.1 - np.hypot(*np.diff(heights(x), axis=0).T).sum()}
+    least = minimize(lambda x: heights(x)[:, 1].mean(), np.full(6, -0.05), constraints=limit).fun
+    assert study.best.outputs["level"] == pytest.approx(least, rel=0.01)
 
 
 def test_a_design_that_cannot_be_built_is_never_run(tmp_path):

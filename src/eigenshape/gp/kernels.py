@@ -111,7 +111,8 @@ class Matern:
                     parts = [[2 * np.vdot(by_squares, squares)]]
                 if self._weighted:
                     parts.insert(0, [np.vdot(by_gram, correlation)])
-                return variance * np.concatenate(parts)
+                by_theta: Array = variance * np.concatenate(parts)
+                return by_theta
 
             return variance * correlation, pull
 

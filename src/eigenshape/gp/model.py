@@ -53,7 +53,7 @@ class Model:
         means, deviations = self.priors
         y = self.y - self.y.mean(axis=0)
         if y.shape[1] > len(y):
-            y = np.linalg.qr(y.T, mode="r").T
+            y = np.asarray(np.linalg.qr(y.T, mode="r")).T
         # The entries of a field move together, so they count as a few outputs at most.
         outputs = min(y.shape[1], 3)
 

@@ -21,7 +21,8 @@ class Moments(NamedTuple):
 class Posterior:
     """Ordinary kriging of y (n, k), with noise variances (n,) in the kernel's units.
 
-    The prior mean is an unknown constant plus x times `trend` (columns,). `residuals` (n, k) are the whitened data: their mean products are the outputs' covariance.
+    The prior mean is an unknown constant plus x times `trend` (columns,). `residuals` (n, k) are
+    the whitened data: their mean products are the outputs' covariance.
     """
 
     def __init__(

@@ -7,7 +7,6 @@ from typing import TypeAlias
 import numpy as np
 
 from eigenshape.arrays import Array
-from eigenshape.knobs import K
 from eigenshape.search import pareto
 from eigenshape.search.failure import FailureModel
 from eigenshape.search.improvement import log_volume_improvement, log_within
@@ -31,9 +30,9 @@ class Acquisition:
         evidence = surrogate.evidence
         self._embedding, self._signs = surrogate.embedding, surrogate.signs
         costs = surrogate.costs(evidence.rows)
-        self.leaders = evidence.rows[evidence.leaders(costs if K("believe", 1) else None)]
+        self.leaders = evidence.rows[evidence.leaders(costs)]
         self._objectives = surrogate.objectives
-        limits = [
+        limits: list[tuple[Response, float, float]] = [
             (response, *response.scaled(np.array([constraint.lower, constraint.upper])))
             for constraint, response in surrogate.constraints
         ]
@@ -46,9 +45,9 @@ class Acquisition:
                 feasible &= (lower <= mean) & (mean <= upper)
             reached = np.vstack([reached, surrogate.costs(pending.rows)[feasible]])
             self._objectives = [response.believing(pending.x) for response in self._objectives]
-            limits = [(response.believing(pending.x), *ends) for response, *ends in limits]
+            limits = [(model.believing(pending.x), low, high) for model, low, high in limits]
         self._chances: list[tuple[Response | FailureModel, float, float, float]] = [
-            (response, lower, upper, K("caution", 1)) for response, lower, upper in limits
+            (response, lower, upper, 1) for response, lower, upper in limits
         ]
         if len(evidence.failed):
             failure = FailureModel(evidence, self._embedding)
@@ -86,6 +85,6 @@ def _boxes(reached: Array, costs: Array) -> tuple[Array, Array]:
     front = reached[pareto.front(reached)]
     # Room beyond the front's worst costs rewards a run that lengthens it.
     spread = np.maximum(np.ptp(front, axis=0), np.median(np.abs(costs - front.max(axis=0)), axis=0))
-    reference = front.max(axis=0) + K("room", 0.5) * np.where(spread > 0, spread, 1)
+    reference = front.max(axis=0) + 0.5 * np.where(spread > 0, spread, 1)
     kept = np.linspace(0, len(front) - 1, min(len(front), MOST_ON_FRONT[costs.shape[1]]))
     return pareto.free_boxes(front[kept.round().astype(int)], reference)

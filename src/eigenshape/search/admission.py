@@ -86,7 +86,8 @@ def _shortest_step(normals: Array, needed: Array) -> Array:
     system = np.vstack([normals.T, np.maximum(needed / scale, -1e6)])
     target = np.eye(len(system))[-1]
     residual = system @ scipy.optimize.nnls(system, target, maxiter=50 * len(needed))[0] - target
-    return -scale * residual[:-1] / residual[-1] if residual[-1] < -1e-12 else 0 * residual[:-1]
+    step: Array = residual[:-1] * (-scale / residual[-1] if residual[-1] < -1e-12 else 0)
+    return step
 
 
 def retreated(

@@ -1,20 +1,17 @@
 """The default method: a trust-region search over the parameters, on a model of the shape."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 from typing import Any, ClassVar
 
-import numpy as np
-
-from eigenshape.knobs import K
+from eigenshape.errors import EigenshapeError
 from eigenshape.search.acquisition import Acquisition
 from eigenshape.search.admission import first_admitted
 from eigenshape.search.designs import Design, Designs
 from eigenshape.search.embedding import ShapeEmbedding
 from eigenshape.search.evidence import Evidence
 from eigenshape.search.maximise import maximisers, ranked
-from eigenshape.search.noise import TWIN_GAP, Twins
 from eigenshape.search.region import first_radius, radius
 from eigenshape.search.situation import Proposal, Situation
 from eigenshape.search.stall import idle_runs, scouts, twins
@@ -35,7 +32,11 @@ class Auto:
     energies: bool = True
     trust_region: bool = True
     scouts: bool = True
-    start: int = K("start", 4)
+    start: int = 4
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.start, int) or self.start < 1:
+            raise EigenshapeError(f"`start` counts runs, from 1 up, but is {self.start!r:.80}.")
 
     def to_json(self) -> dict[str, Any]:
         return {"name": self.name, **asdict(self)}
@@ -55,27 +56,21 @@ class Auto:
         surrogate = Surrogate(designs, evidence, embedding, situation.state.get("fit", {}))
         state["fit"] = surrogate.state
         score = Acquisition(surrogate)
+        options: Iterable[Design | None]
         if situation.candidates is not None:
             options = ranked(score, [designs.of(params) for params in situation.candidates])
-            return Proposal(first_admitted(designs, options), state)
-        return Proposal(
-            first_admitted(designs, self._options(situation, surrogate, score, parallel)), state
-        )
+        else:
+            options = self._options(situation, surrogate, score, parallel)
+        return Proposal(first_admitted(designs, options), state)
 
     def _options(
         self, situation: Situation, surrogate: Surrogate, score: Acquisition, parallel: int
     ) -> Iterator[Design | None]:
         designs, evidence, generator = surrogate.designs, surrogate.evidence, situation.generator()
         idle = idle_runs(evidence) / math.sqrt(parallel)
-        if idle >= 2 * PATIENCE and not Twins(evidence.rows[:, designs.u]):
-            twin_reach = evidence.rows[evidence.leaders()[0]]
-            if (np.abs(evidence.pending - twin_reach)[:, designs.u] > TWIN_GAP).any(axis=1).all():
-                yield from twins(designs, twin_reach, generator)
-        turn = (
-            len(situation.trials) % K("cycle", 3)
-            if self.scouts and idle >= K("patience", PATIENCE)
-            else None
-        )
+        if idle >= 2 * PATIENCE:
+            yield from twins(designs, evidence, generator)
+        turn = len(situation.trials) % 3 if self.scouts and idle >= PATIENCE else None
         if turn == 0:
             yield from scouts(designs, evidence, surrogate.embedding, generator)
         size = radius(designs.space, evidence, self.start, parallel)

@@ -15,7 +15,7 @@ from eigenshape.trial import Trial
 FEWEST_TO_JUDGE = 10
 
 CONVINCING = 8.0
-"""With no twins, noise is believed only at this log likelihood ratio. A kinked cost reaches less."""
+"""With no twins, the least cost is overruled only at this log likelihood ratio for noise."""
 
 
 def _convinces(state: Mapping[str, Any]) -> bool:

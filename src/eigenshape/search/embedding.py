@@ -15,10 +15,8 @@ from eigenshape.gp.kernels import (
     Normal,
     Sum,
     matern32,
-    matern52,
     squared_distances,
 )
-from eigenshape.knobs import K
 from eigenshape.search.waves import Waves
 
 if TYPE_CHECKING:
@@ -62,7 +60,7 @@ class ShapeEmbedding:
         if basis is not None and modes and energies:
             waves = Waves(basis)
             groups = waves.sensitivities()
-            turn, sizes, _ = np.linalg.svd(groups[: K("rot", 2)][-1])
+            turn, sizes, _ = np.linalg.svd(groups[:2][-1])
             sensitivities = [turn.T @ group for group in groups]
             forms = [np.pad(turn.T @ form @ turn, (0, axes - modes)) for form in waves.forms()]
         self._map = np.zeros((columns + modes, modes + columns))
@@ -79,11 +77,11 @@ class ShapeEmbedding:
         picks = np.eye(plain + axes + len(forms))
         self.slopes = picks[:, :axes] * (math.sqrt(12) * self._relevance)
         # An unseen parameter is as likely to be best on a bound as in the middle.
-        self.bowls = picks[plain + axes :][: of_shape + K("hiddenbowl", 0)]
+        self.bowls = picks[plain + axes :][:of_shape]
         trend = [
-            (self.slopes, Normal(K("lin", 0), 3)),
-            *((picks[:, :modes] @ group, Normal(K("smooth", 3), 3)) for group in sensitivities),
-            (picks[:, plain : plain + axes] * (12 * self._relevance), Normal(K("squares", 2), 3)),
+            (self.slopes, Normal(-1, 3)),
+            *((picks[:, :modes] @ group, Normal(3, 3)) for group in sensitivities),
+            (picks[:, plain : plain + axes] * (12 * self._relevance), Normal(2, 3)),
             *((pick[:, None], Normal(0, 3)) for pick in picks[plain + axes :]),
         ]
         terms: list[Kernel] = [
@@ -91,18 +89,16 @@ class ShapeEmbedding:
                 slice(0, axes),
                 self._relevance,
                 weight=None,
-                shared=Normal(K("shared", 0), 1),
-                each=Normal(0, K("each", 1.5)),
-                profile=matern32 if K("nu", 3) == 3 else matern52,
+                shared=Normal(0, 1),
+                each=Normal(0, 1.5),
+                profile=matern32,
             ),
             Linear(trend),
         ]
         if of_shape:
             first = plain + axes
-            terms.append(
-                Blend(slice(first, first + of_shape), [Normal(K("energy", 0.5), 1.2)] * of_shape)
-            )
-        if modes and K("uterm", -3) is not None:
+            terms.append(Blend(slice(first, first + of_shape), [Normal(0.5, 1.2)] * of_shape))
+        if modes:
             # What the kept modes miss of the parameters.
             scales = np.full(columns, 1 / math.sqrt(columns))
             terms.append(
@@ -139,8 +135,8 @@ def _relevance(sizes: Array, hidden: int) -> Array:
 
     Small modes count for more than their size, since a cost also feels slopes and curvature.
     """
-    modes = sizes ** K("rel", 0.5)
+    modes = sizes**0.5
     modes /= np.linalg.norm(modes) or 1
-    each_hidden = min(modes.max(initial=0) or 1, K("hid", 1) / math.sqrt(max(hidden, 1)))
+    each_hidden = min(modes.max(initial=0) or 1, 1 / math.sqrt(max(hidden, 1)))
     relevance: Array = np.r_[modes, np.full(hidden, each_hidden)]
     return relevance / np.linalg.norm(relevance)

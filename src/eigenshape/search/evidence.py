@@ -80,7 +80,7 @@ class Evidence:
         """The feasible front under these costs, or else the result that is nearest to feasible."""
         feasible = np.flatnonzero(self.violation == 0)
         if not len(feasible):
-            return np.argmin(self.violation, keepdims=True)
+            return np.array([np.argmin(self.violation)])
         return feasible[pareto.front((self.costs if costs is None else costs)[feasible])]
 
 

@@ -6,7 +6,6 @@ import numpy as np
 
 from eigenshape.gp.classifier import classify
 from eigenshape.gp.kernels import Linear, Matern, Normal, Sum
-from eigenshape.knobs import K
 from eigenshape.search.embedding import Embedding
 from eigenshape.search.evidence import Evidence
 from eigenshape.search.response import Belief, Points
@@ -50,7 +49,7 @@ class FailureModel:
         self._posterior, _, self._blur = max(fits, key=lambda fit: fit[1])
         # Once the safe side promises nothing, any chance beyond the edge would seem worth a run.
         excess = len(evidence.failed) - TOLERATED * len(rows) if self._blur < 1 else 0
-        self.weight = K("fear", 3) * 2 ** min(max(excess, 0), 10)
+        self.weight = 3 * 2 ** min(max(excess, 0), 10)
 
     def __call__(self, points: Points) -> Belief:
         mean, spread, pull = self._posterior.predict(points.x)

@@ -8,7 +8,6 @@ import numpy as np
 
 from eigenshape.arrays import Array
 from eigenshape.formula import Formula
-from eigenshape.knobs import K
 from eigenshape.search.designs import Designs
 from eigenshape.search.embedding import Embedding
 from eigenshape.search.evidence import Evidence
@@ -54,8 +53,8 @@ class Fitter:
             "composed": {},
         }
 
-    def response(self, formula: Formula, values: Array, worse: int) -> Response:
-        """For a formula that took these values (n,). `worse` is 1 if more is worse, -1 if less is."""
+    def response(self, formula: Formula, values: Array, worse: int = 0) -> Response:
+        """For a formula that took these values (n,). `worse` is as for a `Quantity`."""
         fields = self._evidence.values
         outputs = [name for name in formula.names if name not in self._known]
 
@@ -78,7 +77,7 @@ class Fitter:
         if choice is None and outputs:
             through = self._miss(values, composed.leave_one_out(self._evidence.rows[self.used])[0])
             alone = self._miss(values, direct().leave_one_out()[0][:, 0])
-            choice = bool(through <= K("prefer", 1.5) * alone)
+            choice = bool(through <= 1.5 * alone)
         self.state["composed"][formula.key] = choice
         return direct() if choice is False else composed
 

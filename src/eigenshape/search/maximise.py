@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from eigenshape.arrays import Array
-from eigenshape.knobs import K
 from eigenshape.search.acquisition import Score
 from eigenshape.search.admission import anywhere, linear_margins, repaired, retreated
 from eigenshape.search.ascent import climb
@@ -13,7 +12,7 @@ from eigenshape.search.designs import Design, Designs, Tangent
 from eigenshape.search.region import Region
 from eigenshape.search.steps import smoother
 
-SCREENED, CLIMBERS, ITERATIONS = K("screened", 192), K("climbers", 3), K("climb", 40)
+SCREENED, CLIMBERS, ITERATIONS = 192, 3, 30
 
 
 def ranked(score: Score, designs: Sequence[Design | None]) -> list[Design]:
@@ -52,16 +51,16 @@ def maximisers(
         )
         lower, upper = np.where(free, region.lower, starts), np.where(free, region.upper, starts)
         margins = linear_margins(designs, tangent)
-        tops = climb(_along(score, tangent), starts, lower, upper, K("climb", 40), margins)
+        tops = climb(_along(score, tangent), starts, lower, upper, ITERATIONS, margins)
         safe = region.centres[np.argmin(((region.centres - starts[0]) ** 2).sum(axis=1))]
         return [
             repaired(designs, u, tangent) or retreated(designs, u, safe, generator) for u in tops
         ]
 
-    found = summits(tangent, points[order[: K("climbers", 3)]], stepped=True)
+    found = summits(tangent, points[order[: 2 if designs.cheap else CLIMBERS]], stepped=True)
     for best in ranked(score, found)[:1]:
         error = np.linalg.norm((tangent(best.u) - best.row)[designs.coordinates])
-        if error > K("reline", 0.1) * np.linalg.norm((best.row - tangent.row)[designs.coordinates]):
+        if error > 0.1 * np.linalg.norm((best.row - tangent.row)[designs.coordinates]):
             tangent = designs.tangent(best.u, best.row)
         found += summits(tangent.through(best), best.u[None], stepped=False)
     # Where rounding or a limit has spoilt the summits, a screened point may be better.

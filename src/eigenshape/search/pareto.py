@@ -15,7 +15,7 @@ def front(costs: Array) -> Indices:
 
 
 def free_boxes(costs: Array, reference: Array) -> tuple[Array, Array]:
-    """Lower and upper corners of disjoint boxes that fill what is below `reference`, undominated."""
+    """The corners of disjoint boxes that fill what is below `reference` and undominated."""
     lower, upper = np.full((1, len(reference)), -np.inf), reference[None].copy()
     for point in costs[front(costs)]:
         hit = (point < upper).all(axis=1)

@@ -7,13 +7,12 @@ import numpy as np
 from eigenshape.arrays import Array, Indices
 from eigenshape.gp.kernels import Normal
 from eigenshape.gp.model import Model
-from eigenshape.knobs import K
 from eigenshape.search.embedding import Embedding
 from eigenshape.search.noise import Twins
 from eigenshape.search.response import Modelled
 from eigenshape.search.warp import Warp
 
-ITERATIONS = 25
+ITERATIONS = 15
 
 NUGGETS = {False: Normal(-14, 1.5), True: Normal(-4, 3)}
 """By whether the quantity is noisy. Given the chance, a fit explains away a kinked cost as a rigid
@@ -70,7 +69,7 @@ class Quantity:
         other = self._refitted(best._replace(noisy=not best.noisy), restart=not best.noisy)
         exact, noisy = (other, best) if best.noisy else (best, other)
         odds = exact.loss - noisy.loss
-        return (noisy if odds > K("shown", SHOWN) else exact)._replace(noise_odds=odds)
+        return (noisy if odds > SHOWN else exact)._replace(noise_odds=odds)
 
     def conditioned(self, fit: Fit) -> Modelled:
         posterior = self._model(fit, self._layout.used).condition(np.array(fit.theta))
@@ -87,7 +86,7 @@ class Quantity:
             if abs(last[nugget] - prior[nugget]) > 2.5 * NUGGETS[fit.noisy].deviation:
                 last[nugget] = prior[nugget]
             starts.append(last)
-        theta, loss = model.fit(starts, K("iters", ITERATIONS))
+        theta, loss = model.fit(starts, ITERATIONS)
         stretch = np.log(warp.inverse(model.y)[1]).sum() - np.log(warp.band)
         return fit._replace(theta=theta.tolist(), loss=loss + float(stretch))
 
@@ -98,6 +97,6 @@ class Quantity:
         spread = (x @ embedding.bowls.T).std(axis=0).max(initial=0)
         scale = self._worse * warped.std() / spread if spread else 0
         bowls = list(scale * embedding.bowls) if self._worse else []
-        depth = Normal(K("bowl", -1), K("bowlsd", 1.2))
+        depth = Normal(-0.5, 1.2)
         noise = np.ones((1, len(rows))), [NUGGETS[fit.noisy]]
         return Model(embedding.kernel, x[rows], warped[rows], *noise, bowls, [depth] * len(bowls))

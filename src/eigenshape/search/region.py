@@ -7,16 +7,15 @@ from typing import Self
 import numpy as np
 
 from eigenshape.arrays import Array
-from eigenshape.knobs import K
 from eigenshape.search.evidence import Evidence
 from eigenshape.space import Space
 
-GROWTH = K("growth", 1.5)
+GROWTH, LEAST_RADIUS = 1.5, 0.04
 
 
 def first_radius(space: Space) -> float:
     """A step of the same length in any dimension: in many, a uniform design is wavy and poor."""
-    return min(0.5, K("first", 0.5) / math.sqrt(max(space.ordered, 1)))
+    return min(0.5, 0.5 / math.sqrt(max(space.ordered, 1)))
 
 
 def radius(space: Space, evidence: Evidence, start: int, parallel: int) -> float:
@@ -34,8 +33,8 @@ def radius(space: Space, evidence: Evidence, start: int, parallel: int) -> float
     gains = dict(zip(evidence.ids, ~(as_good & earlier).any(axis=1), strict=True))
     size = first_radius(space)
     for trial_id in sorted([*evidence.ids, *evidence.failed_ids])[start:]:
-        size *= GROWTH ** ((1 if gains.get(trial_id) else -K("shrink", 0.5)) / math.sqrt(parallel))
-        size = min(max(size, K("least", 0.05)), K("most", 1.0))
+        size *= GROWTH ** ((1 if gains.get(trial_id) else -0.5) / math.sqrt(parallel))
+        size = min(max(size, LEAST_RADIUS), 1.0)
     return size
 
 

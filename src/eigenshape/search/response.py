@@ -70,10 +70,11 @@ class Modelled:
 
     def draws(self, normals: Array) -> Array:
         """From independent normals (DRAWS, n), deviations (DRAWS, k) for a spread of 1."""
-        if self.posterior.y.shape[1] == 1:
-            return normals[:, :1] * np.sqrt(self.posterior.variance)
         residuals = self.posterior.residuals
-        return normals[:, : len(residuals)] @ residuals
+        if residuals.shape[1] == 1:
+            residuals = np.sqrt(self.posterior.variance)[None]
+        deviations: Array = normals[:, : len(residuals)] @ residuals
+        return deviations
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from eigenshape.arrays import Array
-from eigenshape.knobs import K
 from eigenshape.search.admission import repaired
 from eigenshape.search.designs import Design, Designs
 from eigenshape.search.embedding import Embedding
 from eigenshape.search.evidence import Evidence
-from eigenshape.search.noise import TWIN_GAP
+from eigenshape.search.noise import TWIN_GAP, Twins
 from eigenshape.search.steps import bold_directions
 
 
@@ -20,15 +18,17 @@ def idle_runs(evidence: Evidence) -> int:
     if costs.shape[1] > 1 or not len(costs):
         return 0
     best = np.minimum.accumulate(costs[:, 0])
-    return int(np.sum(best - best[-1] <= K("idle", 0.005) * (best[0] - best[-1]))) - 1
+    return int(np.sum(best - best[-1] <= 0.005 * (best[0] - best[-1]))) - 1
 
 
 def twins(
-    designs: Designs, leader: Array, generator: np.random.Generator
+    designs: Designs, evidence: Evidence, generator: np.random.Generator
 ) -> Iterator[Design | None]:
-    """Designs so near the row `leader` that only noise can give them another result."""
-    for signs in generator.choice([-0.5, 0.5], (8, designs.space.columns)):
-        yield designs.at(leader[designs.u] + TWIN_GAP * signs * designs.space.continuous)
+    """Designs so near the best that only noise can give them another result. One is enough."""
+    if not Twins(np.vstack([evidence.rows, evidence.pending])[:, designs.u]):
+        best = evidence.rows[evidence.leaders()[0], designs.u]
+        for signs in generator.choice([-0.5, 0.5], (8, len(best))):
+            yield designs.at(best + TWIN_GAP * signs * designs.space.continuous)
 
 
 def scouts(

@@ -6,7 +6,6 @@ import numpy as np
 
 from eigenshape.arrays import Array
 from eigenshape.gp.kernels import squared_distances
-from eigenshape.knobs import K
 from eigenshape.search.admission import anywhere, repaired, retreated
 from eigenshape.search.designs import Design, Designs
 from eigenshape.search.evidence import PAUSE_AFTER, Evidence
@@ -41,7 +40,7 @@ def start_designs(
         directions = bold_directions(designs, tangent)
         steps = steps @ directions.T @ directions
     steps /= np.abs(steps).max(axis=1, keepdims=True)
-    points = np.clip(centre, 0, 1) + steps * np.maximum(K("reach", 0.45), space.spacing(centre))
+    points = np.clip(centre, 0, 1) + steps * np.maximum(0.45, space.spacing(centre))
     # Reflected, so that a baseline on a bound is left in that column too.
     points = 1 - np.abs(1 - np.abs(points))
     points[:, space.ordered :] = generator.random(points[:, space.ordered :].shape)

@@ -3,7 +3,6 @@
 import numpy as np
 
 from eigenshape.arrays import Array
-from eigenshape.knobs import K
 from eigenshape.search.designs import Designs, Tangent
 
 BOLD_DIRECTIONS = 4
@@ -35,6 +34,6 @@ def bold_directions(designs: Designs, tangent: Tangent) -> Array:
         return axes
     damped = smoother(designs, tangent)
     vectors = np.linalg.svd(damped @ tangent.slopes[:, designs.coordinates], full_matrices=False)[0]
-    # An SVD's signs depend on round-off, and the same seed should give the same designs in any units.
+    # An SVD's signs depend on round-off, and a seed should give the same designs in any units.
     vectors *= np.copysign(1, np.sqrt(np.arange(2, len(axes) + 2)) @ vectors)
-    return np.vstack([(damped @ vectors[:, : K("lead", BOLD_DIRECTIONS)]).T, axes[basis.hidden]])
+    return np.vstack([(damped @ vectors[:, :BOLD_DIRECTIONS]).T, axes[basis.hidden]])

@@ -7,7 +7,6 @@ import numpy as np
 
 from eigenshape.arrays import Array
 from eigenshape.errors import EigenshapeError
-from eigenshape.knobs import K
 from eigenshape.search.designs import Designs
 from eigenshape.search.embedding import Embedding, ShapeEmbedding
 from eigenshape.search.evidence import Evidence
@@ -28,7 +27,7 @@ class Prediction(NamedTuple):
 
 
 class Surrogate:
-    """`objectives` has a response for each objective, `constraints` one for each simulated limit."""
+    """There is a response for each of the `objectives` and of the simulated `constraints`."""
 
     def __init__(
         self,
@@ -40,21 +39,13 @@ class Surrogate:
         embedding = invariant(embedding, designs, evidence)
         self.designs, self.evidence, self.embedding = designs, evidence, embedding
         self._fitter = Fitter(evidence, embedding, designs, previous)
-        self.signs = np.array([objective.sign for objective in evidence.objectives])
+        self.signs: Array = np.array([objective.sign for objective in evidence.objectives])
         self.objectives = [
             self._fitter.response(objective.formula, objective.sign * costs, objective.sign)
             for objective, costs in zip(evidence.objectives, evidence.costs.T, strict=True)
         ]
         self.constraints = [
-            (
-                constraint,
-                self._fitter.response(
-                    constraint.formula,
-                    readings,
-                    K("limitlean", 0)
-                    * (int(np.isfinite(constraint.upper)) - int(np.isfinite(constraint.lower))),
-                ),
-            )
+            (constraint, self._fitter.response(constraint.formula, readings))
             for constraint, readings in zip(evidence.constraints, evidence.readings.T, strict=True)
             if not constraint.cheap
         ]
@@ -82,7 +73,8 @@ class Surrogate:
     def costs(self, rows: Array) -> Array:
         """The expected costs (m, objectives), in the units of the responses' beliefs."""
         points = self.points(rows)
-        return self.signs * np.column_stack([response(points).mean for response in self.objectives])
+        means: Array = np.column_stack([response(points).mean for response in self.objectives])
+        return means * self.signs
 
     def predict(self, designs: Sequence[Params]) -> dict[str, Prediction]:
         """Each objective by its text, and each output that the goals read by its name."""

@@ -5,7 +5,6 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from eigenshape.arrays import Array
-from eigenshape.knobs import K
 
 
 class Warp(NamedTuple):
@@ -26,17 +25,14 @@ class Warp(NamedTuple):
         if not len(gaps):
             return cls(centre, float(np.abs(centre).max()) or 1.0)
         # Late designs crowd round the best: the first ones remember the scale of the problem.
-        band = (
-            np.median(gaps) * K("band", 0.5)
-            if tight
-            else K("wide", 50) * max(np.median(gaps[:10]), np.median(gaps))
-        )
+        band = np.median(gaps) * 0.5 if tight else 50 * max(np.median(gaps[:10]), np.median(gaps))
         return cls(centre, float(max(band, np.abs(leaders - centre).max())))
 
     def __call__(self, y: Array) -> Array:
         t = (y - self.centre) / self.band
         size = np.abs(t)
-        return np.copysign(np.minimum(size, 1) + np.log(np.maximum(size, 1)), t)
+        warped: Array = np.copysign(np.minimum(size, 1) + np.log(np.maximum(size, 1)), t)
+        return warped
 
     def inverse(self, warped: Array) -> tuple[Array, Array]:
         """The values, and their derivatives by the warped ones."""
