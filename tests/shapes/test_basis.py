@@ -127,8 +127,9 @@ def test_a_buffer_that_the_shape_function_reuses():
 
 
 def test_designs_of_the_user():
-    line = [[r, r - 1, 0.1] for r in (0.6, 0.9, 1.7)]
+    line = [[r, r - 1, 0.1] for r in (1.7, 0.6, 0.9)]
     listed = fit(designs=line)
+    assert listed.feature_map.name == "contour"
     assert listed.variances == pytest.approx([2 * np.var([0.6, 0.9, 1.7])])
     drawn = fit(designs=lambda rng: [1, rng.choice([-1, 1]), 0])
     assert drawn.variances == pytest.approx([1], rel=0.1)

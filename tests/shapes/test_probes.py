@@ -170,3 +170,21 @@ def test_a_thin_plate_far_from_the_origin(rng):
         return nodes, rng.permutation(faces)
 
     assert recovery(fit(plate, [(80, 120), (1, 3), (-5, 5)], 16)) < 0.02
+
+
+def test_holes_that_move_and_grow(rng):
+    def plate(x):
+        holes = [circle(radius, (at, 0)) for at, radius in np.reshape(x, (2, 2))]
+        return [[(0, -20), (100, -20), (100, 20), (0, 20)], *(remeshed(h, rng) for h in holes)]
+
+    assert recovery(fit(plate, [(18, 30), (4, 13), (60, 72), (3, 9)])) < 0.05
+
+
+def test_a_study_on_an_outline_that_is_sampled_anew(rng):
+    result = es.minimize(
+        lambda x: np.sum((x - [1.2, 0.3, 0.8]) ** 2),
+        [(0.5, 1.5), (0, 1), (0, 1)],
+        shape=lambda x: remeshed(circle(x[0], x[1:]), rng),
+        budget=20,
+    )
+    assert result.fun < 1e-3

@@ -30,14 +30,21 @@ def corresponds(points: Array, shapes: Sequence[Geometry], nudged: Geometry | No
     regression = Regression(points)
     if regression.is_possible:
         left = regression.residuals(corners.reshape(len(shapes), -1)).reshape(corners.shape)
+        is_erratic = bool(np.mean(left**2) > 0.1 * corners.var(axis=0).mean())
     else:
-        left = corners - corners.mean(axis=0)
-        left -= left.mean(axis=(1, 2), keepdims=True)
+        left, is_erratic = _beyond_affine(corners), nudged is None
     steps = corners[:, :, 1] - corners[:, :, 0]
-    is_erratic = np.mean(left**2) > 0.1 * corners.var(axis=0).mean()
     if is_erratic and (_turns_about(steps) or _parts_change_places(shapes)):
         return False
     return bool(nudged or first.is_mesh or not _slides(steps, left))
+
+
+def _beyond_affine(corners: Array) -> Array:
+    """What is left of each shape after the best affine image of their mean."""
+    nodes = corners.reshape(len(corners), -1, corners.shape[-1])
+    nodes = nodes - nodes.mean(axis=1, keepdims=True)
+    mean = nodes.mean(axis=0)
+    return np.asarray(nodes - mean @ (np.linalg.pinv(mean) @ nodes)).reshape(corners.shape)
 
 
 def _turns_about(steps: Array) -> bool:

@@ -100,7 +100,9 @@ class Builder:
             ) from self._cause
 
     def nudged(self, u: Array) -> Geometry | None:
-        """The shape of a design that is all but the same."""
+        """The shape of a design that is all but the same. One beyond the bounds has none."""
+        if not np.allclose(self._space.snap(u[None]), u, rtol=0, atol=NUDGE):
+            return None
         return self(self._space.decode(u + NUDGE * self._space.continuous * np.sign(0.5 - u)))
 
     def hidden(self, samples: Iterable[tuple[Array, Geometry]]) -> Mask:

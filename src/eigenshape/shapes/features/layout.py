@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
-from eigenshape.arrays import Array, Indices
+from eigenshape.arrays import Array, Indices, Mask
 from eigenshape.geometry import Geometry, MalformedShape
 from eigenshape.shapes.skin import Skin, unit
 
@@ -14,6 +14,7 @@ SURFACE, RIM, SPARE = range(3)
 """The roles of a probe: on the reference, at its free edge, or where only other shapes are."""
 
 RIM_SHARE = 0.05
+FEWEST = 24
 
 
 class Sites(NamedTuple):
@@ -75,7 +76,22 @@ def is_solid(shapes: Sequence[Geometry]) -> bool:
     return bool(np.mean(np.abs(windings - np.round(windings)) < 0.1) > 0.95)
 
 
-def on_surface(skin: Skin, count: int, region: int, role: int = SURFACE) -> Sites:
+def scattered(shape: Geometry, names: list[str], solid: Mask, count: int, role: int) -> Sites:
+    skins = {
+        index: Skin.of(region, close=bool(solid[index]))
+        for index, region in enumerate(regions(shape, names))
+        if region
+    }
+    total, pieces = sum(skin.sizes.sum() for skin in skins.values()) or 1, []
+    for index, skin in skins.items():
+        own = max(round(count * skin.sizes.sum() / total), FEWEST)
+        pieces.append(_on_surface(skin, own, index, role))
+        if role == SURFACE and not solid[index]:
+            pieces += _on_rim(skin, max(own // 40, 8), index)
+    return Sites.joined(pieces)
+
+
+def _on_surface(skin: Skin, count: int, region: int, role: int) -> Sites:
     points, cells = skin.scatter(count)
     normals = skin.normals[cells]
     if skin.nodes.shape[1] == 3 and not skin.is_mesh:
@@ -84,7 +100,7 @@ def on_surface(skin: Skin, count: int, region: int, role: int = SURFACE) -> Site
     return _sites(points, normals, skin.sizes.sum(), region, role)
 
 
-def on_rim(skin: Skin, count: int, region: int) -> list[Sites]:
+def _on_rim(skin: Skin, count: int, region: int) -> list[Sites]:
     if (found := skin.rim()) is None:
         return []
     rim, away = found

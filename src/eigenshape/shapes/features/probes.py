@@ -25,11 +25,12 @@ from eigenshape.shapes.skin import Skin
 
 ON_A_CURVE, ON_A_MESH = 256, 2000
 OVERSAMPLING = 3
-_K: dict = {}  # type: ignore
-K = _K.get
-Targets: TypeAlias = tuple[Skin | None, Skin | None]
 STILL = 0.1
 """The density of probes where no sampled shape moves, against 1 elsewhere."""
+SMOOTHING = 8
+"""Differences of neighbours would magnify what the tessellation leaves in the modes."""
+
+Targets: TypeAlias = tuple[Skin | None, Skin | None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +53,7 @@ class Probes(FeatureMap):
         by_region = zip(*(layout.regions(s, names) for s in [reference, *shapes]), strict=True)
         solid = np.array([layout.is_solid([r for r in found if r]) for found in by_region])
         count = ON_A_MESH if reference.is_mesh else ON_A_CURVE * min(len(reference.parts), 4)
-        dense = _scattered(reference, names, solid, OVERSAMPLING * count, SURFACE)
+        dense = layout.scattered(reference, names, solid, OVERSAMPLING * count, SURFACE)
 
         def laid_out(sites: Sites) -> "Probes":
             weights = sites.shares / sites.shares.sum()
@@ -72,10 +73,8 @@ class Probes(FeatureMap):
         offsets, spare = [], []
         for shape in shapes:
             offsets.append(self(shape)[:, 0])
-            warp = self._warp.at(self.points, offsets[-1])
-            left = offsets[-1] - np.einsum("ij,ij->i", warp, self.normals)
-            landed = self.points + warp + left[:, None] * self.normals
-            own = _scattered(shape, self.names.tolist(), self.solid, count, SPARE)
+            warp, landed = self._split(offsets[-1])[0], self.points + self._carried(offsets[-1])
+            own = layout.scattered(shape, self.names.tolist(), self.solid, count, SPARE)
             spacing = np.median(own.shares) ** (0.5 if shape.is_mesh else 1)
             reach = max(2 * spacing, 0.03 * self.reference.extent)
             apart = 10 * self.reference.extent
@@ -101,7 +100,7 @@ class Probes(FeatureMap):
         floor = 0.1 * spread.sum() + 1e-300
         points = new_centre + (start - centre) * np.sqrt((new_spread + floor) / (spread + floor))
         # Far from the shape the nearest point is the better guide, and close to it the sign.
-        for step in K("passes", (towards, by_sign, to_surface)):
+        for step in (towards, by_sign, to_surface):
             offsets = self._offsets(targets, guides, points, step)
             points = start + self._warp.at_guides @ offsets
         points = self.points + self._warp.from_guides(offsets)
@@ -140,12 +139,20 @@ class Probes(FeatureMap):
         guides = np.r_[on[:: -(-len(on) // most)], rim[:: -(-4 * len(rim) // most) or 1]]
         return Warp(self.points, self.normals, guides)
 
+    def _split(self, offsets: Array) -> tuple[Array, Array]:
+        """Offsets (..., sites) as the warp's motion of the probes, and what that leaves."""
+        warp = self._warp.from_guides(offsets[..., self._warp.guides])
+        return warp, offsets - np.einsum("...ij,ij->...i", warp, self.normals)
+
+    def _carried(self, offsets: Array) -> Array:
+        warp, left = self._split(offsets)
+        return warp + left[..., None] * self.normals
+
     def motion(self, features: Array, shape: Geometry) -> Array:
         """How features (..., sites, 1) move the nodes (..., nodes, dimension) of a shape that is
         like the reference: by the warp, and by what best meets the rest at the nearest probes."""
         offsets, normals = features[..., 0], Skin.of(shape).node_normals()
-        warp = self._warp.at(self.points, offsets)
-        left = offsets - np.einsum("...ij,ij->...i", warp, self.normals)
+        left = self._split(offsets)[1]
         on = np.flatnonzero(self.roles != SPARE)
         gaps, near = scipy.spatial.cKDTree(self.points[on]).query(shape.nodes, k=8)
         directions = self.normals[on[near]]
@@ -178,27 +185,7 @@ class Probes(FeatureMap):
         return np.asarray(np.einsum("qij,ij->qi", self.motion(modes, shape), normals))
 
     def energies(self, modes: Array) -> Array:
-        field = modes[..., 0]
-        if K("vector", 1):
-            warp = self._warp.at(self.points, field)
-            left = field - np.einsum("...ij,ij->...i", warp, self.normals)
-            modes = warp + left[..., None] * self.normals
-        columns = np.moveaxis(modes, 0, -1)
-        # Differences of neighbours would magnify what the tessellation leaves in the modes.
-        smooth = smoothed(columns.reshape(len(columns), -1), self.edges, K("blur", 4))
-        return energy_matrices(smooth.reshape(columns.shape), self.edges)
-
-
-def _scattered(shape: Geometry, names: list[str], solid: Mask, count: int, role: int) -> Sites:
-    skins = {
-        index: Skin.of(region, close=bool(solid[index]))
-        for index, region in enumerate(layout.regions(shape, names))
-        if region
-    }
-    total, pieces = sum(skin.sizes.sum() for skin in skins.values()) or 1, []
-    for index, skin in skins.items():
-        own = max(round(count * skin.sizes.sum() / total), 8 * OVERSAMPLING)
-        pieces.append(layout.on_surface(skin, own, index, role))
-        if role == SURFACE and not solid[index]:
-            pieces += layout.on_rim(skin, max(own // 40, 8), index)
-    return Sites.joined(pieces)
+        """Of the whole motion, warp included: a shift of the shape then has no slope."""
+        motion = np.moveaxis(self._carried(modes[..., 0]), 0, -1)
+        smooth = smoothed(motion.reshape(len(motion), -1), self.edges, SMOOTHING)
+        return energy_matrices(smooth.reshape(motion.shape), self.edges)
