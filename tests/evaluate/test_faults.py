@@ -122,7 +122,7 @@ def _die_at_every_step(parent, _):
         assert states(study) == ["done"] and noted(home, "started") == [0]
         if survived:
             break
-    assert step == 10
+    assert step == 12  # Before and after each of six writes.
 
 
 @pytest.mark.parametrize("scenario", ["_command_on_full_disk", "_function_on_full_disk"])
