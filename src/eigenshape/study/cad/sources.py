@@ -165,6 +165,8 @@ class Exported:
     """The designs of `Exports`. Of a design that is listed twice, the first shape counts."""
 
     def __init__(self, exports: Exports, space: Space) -> None:
+        if not space.columns:
+            raise EigenshapeError("Every parameter is fixed. Give bounds for those that vary.")
         self.beyond, self._space = exports.beyond, space
         self._pairs: dict[object, tuple[Params, Any]] = {}
         for design, shape in exports.pairs:
