@@ -21,6 +21,7 @@ from eigenshape.store import Build
 from eigenshape.study.cad.regression import MOST_FITTED
 from eigenshape.study.cad.repeats import REPEATED, repeats_among
 from eigenshape.study.cad.sources import Cached
+from eigenshape.threads import one_thread
 from eigenshape.trial import Outputs, Params
 
 QUICK_SAMPLES = 1000
@@ -49,8 +50,24 @@ def slow_designs(problem: Problem, seed: int) -> list[Params]:
     space = problem.space
     free = sum(parameter.levels > 1 for parameter in space.parameters.values())
     count = problem.builds.samples or 5 * free + 50
-    designs = [space.baseline, *sampled_designs(space, count - 1, seed, problem.designs)]
-    return list({space.key(params): params for params in designs}.values())
+    if problem.designs is None:
+        samples = list(map(space.decode, _balanced(count - 1, space.columns, seed)))
+    else:
+        samples = sampled_designs(space, count - 1, seed, problem.designs)
+    return list({space.key(params): params for params in [space.baseline, *samples]}.values())
+
+
+def _balanced(count: int, columns: int, seed: int) -> Array:
+    """A Latin hypercube whose columns are all but uncorrelated.
+
+    Among so few random designs, chance correlations would mix the modes and skew their variances.
+    """
+    points = np.random.default_rng(seed).random((count, columns))
+    with one_thread():
+        for _round in range(5):
+            left, _, right = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)
+            points = (np.argsort(np.argsort(left @ right, axis=0), axis=0) + 0.5) / count
+    return points
 
 
 def reusing(
