@@ -65,17 +65,21 @@ def export_ring(x: np.ndarray, path: Path) -> Path:
 
 
 def stl(samples: int = 12) -> None:
-    """From a binary STL file to its coordinates."""
+    """From an STL file to its coordinates."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "ring.stl")
         basis = es.Eigenbasis.fit(lambda x: export_ring(x, path), RING, samples=samples)
-        times = []
+        times = {"binary": [], "text": []}
         for x in np.random.default_rng(1).uniform(*np.transpose(RING), (9, 3)):
-            export_ring(x, path)
-            start = time.process_time()
-            basis.coordinates(path)
-            times.append(time.process_time() - start)
-    print(f"{basis}: {np.median(times):.3f} CPU s a file at the median, {max(times):.3f} at worst")
+            text = Path(folder, "text.stl")
+            trimesh.load_mesh(export_ring(x, path)).export(text, "stl_ascii")
+            for form, file in (("binary", path), ("text", text)):
+                start = time.process_time()
+                basis.coordinates(file)
+                times[form].append(time.process_time() - start)
+    print(basis)
+    for form, taken in times.items():
+        print(f"{form}: {np.median(taken):.3f} CPU s at the median, {max(taken):.3f} at worst")
 
 
 def stls() -> None:
