@@ -105,6 +105,15 @@ def cpu(problems: Problems = "reference", budget: Budget = 100) -> None:
 
 
 @app.command()
+def coverage(problems: Problems = "reference,tuning,set_aside") -> None:
+    """Measure how often the 95% intervals of predictions hold the truth."""
+    from benchmarks.coverage import CHECKPOINTS, coverage_rows
+
+    header = ["Problem", *(f"After {runs} runs" for runs in CHECKPOINTS)]
+    print(markdown("Coverage", header, coverage_rows(chosen(problems, PROBLEM_SETS))))
+
+
+@app.command()
 def sizes(
     names: Annotated[
         str, typer.Argument(help="With commas between: all, small, limits, wide, long, basis.")

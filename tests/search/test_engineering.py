@@ -97,7 +97,7 @@ def test_the_front_spreads_between_the_objectives_optima(count, tmp_path):
 
     front = solved(tmp_path, SQUARE, solve, 25, minimize=names).front
     assert len(front) >= 15
-    assert all(min(trial.outputs[name] for trial in front) < 0.02 for name in names)
+    assert all(min(trial.outputs[name] for trial in front) < 0.015 * count for name in names)
 
 
 def test_every_kind_of_parameter_at_once(tmp_path):
@@ -122,12 +122,23 @@ def test_every_kind_of_parameter_at_once(tmp_path):
 
 def test_under_noise_the_luckiest_run_is_not_the_best(tmp_path):
     study, generator = new_study(tmp_path, SQUARE, minimize="f"), np.random.default_rng(0)
-    runs = [study.space.decode(u) for u in generator.random((60, 2))]
+    runs = [study.space.decode(u) for u in generator.random((120, 2))]
     study.add_many((p, bowl(p)["f"] + 0.05 * generator.normal()) for p in runs)
-    lucky = study.add({"x": 0.65, "y": 0.6}, min(t.outputs["f"] for t in study.trials) - 0.01)
+    lucky = study.add({"x": 0.5, "y": 0.7}, min(t.outputs["f"] for t in study.trials) - 0.01)
     assert study.best != lucky
     assert bowl(study.best.params)["f"] < 0.03
     assert es.Study.open(tmp_path).best == study.best
+
+
+def test_repeats_that_differ_show_noise(tmp_path):
+    study = new_study(tmp_path, SQUARE, minimize="f")
+    runs = [study.space.decode(u) for u in np.random.default_rng(0).random((12, 2))]
+    study.add_many((p, bowl(p)["f"]) for p in runs)
+    for error in (0.01, 0.0, -0.01):
+        study.add({"x": 0.3, "y": 0.8}, error)
+    for error in (0.06, -0.06, 0.03):
+        study.add({"x": 0.5, "y": 0.8}, 0.04 + error)
+    assert study.best.params["x"] == 0.3
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -7,7 +7,7 @@ import numpy as np
 import scipy
 
 from eigenshape.arrays import Array
-from eigenshape.gp.kernels import Kernel, Normal
+from eigenshape.gp.kernels import Kernel, Linear, Normal, Sum
 from eigenshape.gp.likelihood import negative_log_likelihood
 from eigenshape.gp.posterior import Posterior
 
@@ -103,13 +103,12 @@ class Model:
         best = min(results, key=lambda result: result.fun)
         return means + deviations * np.clip(best.x, -REACH, REACH), float(best.fun)
 
-    def condition(self, theta: Array) -> Posterior:
+    def condition(self, theta: Array, *, doubting: bool = False) -> Posterior:
+        """`doubting` makes each leaning as uncertain as it is steep, until the data pin it down."""
         of_kernel, noise, lean = self._split(theta)
-        return Posterior(
-            self.kernel,
-            of_kernel,
-            self.x,
-            self.y,
-            noise @ self.noise_profiles,
-            lean @ self._leanings,
-        )
+        data = self.x, self.y, noise @ self.noise_profiles, lean @ self._leanings
+        posterior = Posterior(self.kernel, of_kernel, *data)
+        if not (doubting and len(lean) and posterior.variance[0]):
+            return posterior
+        doubt = Linear([(self._leanings.T * lean / np.sqrt(posterior.variance[0]), Normal(0, 1))])
+        return Posterior(Sum(self.kernel, doubt), np.r_[of_kernel, 0], *data)

@@ -32,10 +32,10 @@ class Acquisition:
         costs = surrogate.costs(evidence.rows)
         self.leaders = evidence.rows[evidence.leaders(costs)]
         self._objectives = surrogate.objectives
-        limits: list[tuple[Response, float, float]] = [
-            (response, *response.scaled(np.array([constraint.lower, constraint.upper])))
-            for constraint, response in surrogate.constraints
-        ]
+        limits: list[tuple[Response, float, float]] = []
+        for constraint, response in surrogate.constraints:
+            lower, upper = response.scaled(np.array([constraint.lower, constraint.upper]))
+            limits.append((response, lower, upper))
         reached = costs[evidence.violation == 0]
         if len(evidence.pending):
             pending = surrogate.points(evidence.pending)

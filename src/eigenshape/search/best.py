@@ -14,7 +14,7 @@ from eigenshape.trial import Trial
 
 FEWEST_TO_JUDGE = 10
 
-CONVINCING = 8.0
+CONVINCING = 6.0
 """With no twins, the least cost is overruled only at this log likelihood ratio for noise."""
 
 

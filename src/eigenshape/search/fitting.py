@@ -34,6 +34,7 @@ class Fitter:
         embedding: Embedding,
         designs: Designs,
         previous: Mapping[str, Any],
+        cautious: bool,
     ) -> None:
         self._evidence, self._known, count = evidence, designs.known, len(evidence.rows)
         self._leaders = evidence.leaders()
@@ -45,7 +46,7 @@ class Fitter:
         self._layout = Layout(embedding, x, self._leaders, fitted, self.used, twins)
         reviewed = previous.get("reviewed", 0)
         self._review = not reviewed <= count < reviewed + min(REVIEW_EVERY, reviewed / 3)
-        self._previous = previous
+        self._previous, self._cautious = previous, cautious
         self._models: dict[str, Modelled] = {}
         self.state: dict[str, Any] = {
             "reviewed": count if self._review else reviewed,
@@ -102,5 +103,6 @@ class Fitter:
             quantity = Quantity(self._layout, y, worse if y.shape[1] == 1 else 0)
             last = self._previous.get("fits", {}).get(key)
             fit = quantity.fit(last and Fit(**last), review=self._review)
-            self.state["fits"][key], self._models[key] = fit._asdict(), quantity.conditioned(fit)
+            self.state["fits"][key] = fit._asdict()
+            self._models[key] = quantity.conditioned(fit, cautious=self._cautious)
         return self._models[key]

@@ -18,7 +18,7 @@ NUGGETS = {False: Normal(-14, 1.5), True: Normal(-4, 3)}
 """By whether the quantity is noisy. Given the chance, a fit explains away a kinked cost as a rigid
 trend plus noise, and the search then creeps: so noise must first be shown."""
 
-SHOWN = 5.0
+SHOWN = 4.0
 """The log likelihood ratio that shows noise, where no twins tell."""
 
 
@@ -71,8 +71,9 @@ class Quantity:
         odds = exact.loss - noisy.loss
         return (noisy if odds > SHOWN else exact)._replace(noise_odds=odds)
 
-    def conditioned(self, fit: Fit) -> Modelled:
-        posterior = self._model(fit, self._layout.used).condition(np.array(fit.theta))
+    def conditioned(self, fit: Fit, *, cautious: bool) -> Modelled:
+        model = self._model(fit, self._layout.used)
+        posterior = model.condition(np.array(fit.theta), doubting=cautious)
         return Modelled(posterior, self._warps[fit.tight])
 
     def _refitted(self, fit: Fit, *, restart: bool) -> Fit:

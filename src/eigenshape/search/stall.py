@@ -25,7 +25,9 @@ def twins(
     designs: Designs, evidence: Evidence, generator: np.random.Generator
 ) -> Iterator[Design | None]:
     """Designs so near the best that only noise can give them another result. One is enough."""
-    if not Twins(np.vstack([evidence.rows, evidence.pending])[:, designs.u]):
+    if np.ptp(evidence.costs) and not Twins(
+        np.vstack([evidence.rows, evidence.pending])[:, designs.u]
+    ):
         best = evidence.rows[evidence.leaders()[0], designs.u]
         for signs in generator.choice([-0.5, 0.5], (8, len(best))):
             yield designs.at(best + TWIN_GAP * signs * designs.space.continuous)

@@ -18,6 +18,10 @@ from eigenshape.trial import Params
 
 FEWEST_RESULTS = 3
 
+WIDENING = 2.0
+"""A search's runs lie along few directions, and hyperparameters fitted to them promise too much
+for any other. This brings the 95% intervals near their nominal coverage: see the benchmarks."""
+
 
 class Prediction(NamedTuple):
     """Means and standard deviations, a row for each design. A field has a column for each entry."""
@@ -27,7 +31,10 @@ class Prediction(NamedTuple):
 
 
 class Surrogate:
-    """There is a response for each of the `objectives` and of the simulated `constraints`."""
+    """There is a response for each of the `objectives` and of the simulated `constraints`.
+
+    `cautious` models also doubt the energy trend. They predict better, but search more slowly.
+    """
 
     def __init__(
         self,
@@ -35,10 +42,11 @@ class Surrogate:
         evidence: Evidence,
         embedding: Embedding,
         previous: Mapping[str, Any],
+        cautious: bool = False,
     ) -> None:
         embedding = invariant(embedding, designs, evidence)
         self.designs, self.evidence, self.embedding = designs, evidence, embedding
-        self._fitter = Fitter(evidence, embedding, designs, previous)
+        self._fitter = Fitter(evidence, embedding, designs, previous, cautious)
         self.signs: Array = np.array([objective.sign for objective in evidence.objectives])
         self.objectives = [
             self._fitter.response(objective.formula, objective.sign * costs, objective.sign)
@@ -65,7 +73,7 @@ class Surrogate:
         if len(evidence.rows) < FEWEST_RESULTS or not situation.space.columns:
             return None
         embedding = ShapeEmbedding(situation.workshop.basis, situation.space.columns)
-        return cls(designs, evidence, embedding, situation.state.get("fit", {}))
+        return cls(designs, evidence, embedding, situation.state.get("fit", {}), cautious=True)
 
     def points(self, rows: Array) -> Points:
         return Points(rows, self.embedding(rows)[0])
@@ -92,7 +100,7 @@ class Surrogate:
                 predictions[name] = Prediction(*response(points)[:2])
             else:
                 predictions[name] = _flat(*response.moments(points.x))
-        return predictions
+        return {name: Prediction(mean, WIDENING * std) for name, (mean, std) in predictions.items()}
 
     @property
     def modelled_ids(self) -> list[int]:
