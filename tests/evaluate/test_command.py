@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 
@@ -223,3 +224,31 @@ def test_a_cad_licence_is_awaited_and_never_blamed_on_the_design(home, monkeypat
     with pytest.raises(es.EigenshapeError, match="code 75") as caught:
         es.ShapeCommand(["sh", "-c", "exit 75"], "shape.csv")({"x": 1})
     assert not isinstance(caught.value, ShapeError)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["{python}", "solv.py"], "there is no solv.py"),
+        (["sh", "solv.sh"], "there is no solv.sh"),
+        (["sh", "solve.sh"], "solve.sh has Windows line ends"),
+        (["./solve.sh"], "solve.sh has Windows line ends"),
+    ],
+)
+def test_a_missing_or_windows_script_blames_no_design(study, home, arguments, cause):
+    script(home / "solve.sh", "echo '{\"y\": 1}' > outputs.json")
+    (home / "solve.sh").write_bytes((home / "solve.sh").read_bytes().replace(b"\n", b"\r\n"))
+    with pytest.raises(es.EigenshapeError, match=cause):
+        study.run(es.Command(arguments, base=home), budget=3)
+    assert states(study) == ["pending"]
+    with pytest.raises(es.EigenshapeError, match=cause) as raised:
+        es.ShapeCommand(arguments, "shape.csv", base=home)({"x": 1})
+    assert not isinstance(raised.value, es.ShapeError)
+
+
+@pytest.mark.parametrize(("file", "cause"), [("a.svg", r"\[mesh\]"), ("a.igs", "files end in")])
+def test_a_format_that_cannot_be_read_here_blames_no_design(monkeypatch, file, cause):
+    monkeypatch.setitem(sys.modules, "svgelements", None)
+    with pytest.raises(es.EigenshapeError, match=cause) as raised:
+        es.ShapeCommand(["sh", "-c", f"echo '<svg/>' > {file}"], file)({"x": 1})
+    assert not isinstance(raised.value, es.ShapeError)

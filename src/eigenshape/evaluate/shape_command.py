@@ -79,7 +79,4 @@ class ShapeCommand:
                 f"The shape command did not write {self.file} in the folder where it ran. Pass it "
                 f"{{shape}}, the full path.{said}"
             )
-        try:
-            return read_shape(folder / self.file)
-        except EigenshapeError as error:
-            raise ShapeError(str(error)) from error
+        return read_shape(folder / self.file)

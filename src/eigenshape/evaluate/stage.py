@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -28,6 +29,8 @@ if sys.platform == "win32":
 # fault on itself. A shell reports signal N as 128 + N, and a program it cannot run as 126 or 127.
 _FROM_OUTSIDE = (1, 2, 9, 15)
 _MACHINE_FAULTS = {TRY_AGAIN, 126, 127, *(code for n in _FROM_OUTSIDE for code in (-n, 128 + n))}
+
+_INTERPRETER = re.compile(r"python[\d.]*(\.exe)?|(?P<shell>(ba|da|k|z)?sh)")
 
 
 def run_stages(
@@ -64,6 +67,9 @@ def run_stages(
 
 def _start(stage: Stage, log: Path, env: Mapping[str, str]) -> subprocess.Popen[bytes] | Outcome:
     """The running program, or why it cannot be started. A failure to write the log is raised."""
+    refusal = f"The {stage.name} command cannot be started:"
+    if fault := _script_fault(stage):
+        return Outcome("broken", f"{refusal} {fault}")
     with log.open("wb") as output:
         try:
             with Path(stage.stdin or os.devnull).open("rb") as source:
@@ -79,10 +85,27 @@ def _start(stage: Stage, log: Path, env: Mapping[str, str]) -> subprocess.Popen[
         except OSError as error:
             return Outcome(
                 "broken",
-                f"The {stage.name} command cannot be started: {error}. Check that "
-                f"{stage.arguments[0]!r} is on the PATH or beside the study file. A script needs "
-                "`chmod +x`, a #! line and Unix line ends, or else its interpreter before it.",
+                f"{refusal} {error}. Check that {stage.arguments[0]!r} is on the PATH or beside "
+                "the study file. A script needs `chmod +x` and a #! line, or else its interpreter "
+                "before it.",
             )
+
+
+def _script_fault(stage: Stage) -> str | None:
+    """What would spoil every run alike. An interpreter's exit code would blame the design."""
+    program, *others = stage.arguments
+    interpreter = _INTERPRETER.fullmatch(Path(program).name)
+    name = others[0] if interpreter and others else program
+    script = Path(stage.cwd, name)
+    with suppress(OSError, ValueError):  # Not every argument can be a file's name.
+        if interpreter and script.suffix in (".py", ".sh") and not script.exists():
+            return f"there is no {name}. Put it beside the study file, or correct its name."
+        if os.name == "posix" and (interpreter["shell"] if interpreter else "/" in name):
+            with script.open("rb") as file:
+                line = file.readline(1000)
+            if line.endswith(b"\r\n") and (interpreter or line.startswith(b"#!")):
+                return f"{script.name} has Windows line ends. Save it with Unix line ends (LF)."
+    return None
 
 
 def _judge(stage: Stage, exit_code: int, log: Path) -> Outcome:
