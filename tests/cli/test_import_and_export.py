@@ -149,3 +149,34 @@ def test_a_study_made_in_python_is_named_by_its_folder(cli):
     best = json.loads(cli("status", "wing", "--json"))["best"]
     assert best["outputs"] == {"cd": 2, "residual": None, "cp": [1, 2]}
     assert "has no study file" in cli.refuses("run", "wing")
+
+
+def test_export_keeps_results_that_were_filled_into_an_earlier_one(cli, by_hand):
+    cli("ask", "-n", 2)
+    cli("export", "study.toml", "out.csv")
+    rows = cli.rows("export")
+    rows[1] |= {"mass": 1.5, "stress": 100}
+    cli.write("out.csv", rows)
+    assert "out.csv, line 3" in cli.refuses("export", "study.toml", "out.csv")
+    assert "Stored 1 run" in cli("import", "study.toml", "out.csv")
+    cli("export", "study.toml", "out.csv")
+
+
+def test_export_replaces_only_its_own_json(cli, by_hand):
+    cli("ask")
+    cli.write("outputs.json", '{"mass": 1.5}')
+    assert "did not write it" in cli.refuses("export", "study.toml", "outputs.json")
+    cli("export", "study.toml", "out.json")
+    cli("export", "study.toml", "out.json")
+
+
+def test_a_point_between_semicolons_may_group_thousands(cli, by_hand):
+    table = "web;span;mass;stress\n2;30;4;1.212\n"
+    assert "1.212 or 1212" in cli.refuses("import", "study.toml", cli.write("de.csv", table))
+    cli("import", "study.toml", cli.write("ch.csv", table + "2.5;30;5;190\n"))
+    assert cli.status()["best"]["outputs"]["stress"] == 1.212
+
+
+def test_a_table_with_a_design_in_each_column_is_named_as_such(cli, by_hand):
+    cli.write("wide.csv", "name,DP1,DP2\nweb,2,3\nspan,30,40\nmass,1,2\nstress,100,200\n")
+    assert "Transpose" in cli.refuses("import", "study.toml", "wide.csv")

@@ -169,3 +169,8 @@ def test_a_deck_keeps_its_own_braces():
 def test_a_wrong_placeholder_is_refused(deck, message):
     with pytest.raises(es.EigenshapeError, match=message):
         fill(deck, {"t": 2.0})
+
+
+def test_a_solver_never_groups_thousands_with_a_point(tmp_path):
+    (tmp_path / "out.csv").write_text("step;cl\n1;1.212\n")
+    assert es.TableResult("out.csv", ["cl"]).read(tmp_path) == {"cl": 1.212}

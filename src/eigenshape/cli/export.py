@@ -22,11 +22,11 @@ def export(
     """Write every trial: id, state, parameters, outputs, measures and objectives."""
     study = open_study(path)
     trials = study.front if front else study.trials
+    columns, records = flat_table(study, trials)
+    check_replaceable(out, columns[-3:], study)
     if out and out.suffix.lower() == ".json":
         out.write_text(json_text([described(study, t) for t in trials]) + "\n", encoding="utf-8")
     else:
-        columns, records = flat_table(study, trials)
-        check_replaceable(out, columns[-3:])
         show_table(out, columns, records)
     if out:
         note(f"Wrote {count(len(trials), 'trial')} to {out}.")

@@ -35,8 +35,8 @@ def rank(
     file = StudyFile(path)
     if not file.exports:
         raise EigenshapeError(f"{file.path.name} has no `folder` of exported shapes under [shape].")
-    check_replaceable(out, ["chance of best"])
     study = resumed(file)
+    check_replaceable(out, ["chance of best"], study)
     tried = {study.space.key(t.params) for t in study.trials if t.state != "cancelled"}
     candidates = []
     for export in file.exports.exports:

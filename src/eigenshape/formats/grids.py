@@ -29,6 +29,7 @@ class Grid(NamedTuple):
     rows: Callable[[], Iterator[Row]]
     spaced: bool = False
     sheet: str | None = None
+    separator: str = ""
 
 
 def grids(path: Path) -> list[Grid]:
@@ -39,7 +40,7 @@ def grids(path: Path) -> list[Grid]:
         raise EigenshapeError(f"Cannot read {path.name}: save it as .xlsx or .csv.")
     lines = read_text(path).split("\n")
     separators = [s for s in "\t;|," if any(s in line for line in lines[:1000])]
-    delimited = [Grid(partial(_delimited, lines, s, path)) for s in separators]
+    delimited = [Grid(partial(_delimited, lines, s, path), separator=s) for s in separators]
     return [*delimited, Grid(partial(_spaced, lines), spaced=True), Grid(partial(_whole, lines))]
 
 

@@ -85,7 +85,7 @@ def open_table(
     headings = ["" if heading in renames else heading for heading in table.headings]
     for name, heading in renames.items():
         headings[renamed[heading]] = name
-    return replace(table, headings=headings)
+    return replace(table, headings=headings, from_spreadsheet=True)
 
 
 def design_rows(table: Table, space: Space) -> list[Row]:
@@ -160,18 +160,20 @@ class RunTable:
         place = f"{self.table.name}, line {row.line}"
         params = read_params(self.table, row, self._space, self.parameters)
         state = self.note(row, "trial_state", "state", "status")
-        stated = _verdict(state)
+        stated = verdict_of(state)
         if stated is None:
             hint = suggestion(state, ["done", "failed", "pending"])
-            raise self.table.error(row, f"the state {state[:60]!r} is unknown. {hint}")
+            raise self.table.error(
+                row, f"the state {state[:60]!r} is unknown. {hint} Or rename the column."
+            )
         if stated == "not run" or folded(self.note(row, "excluded")) in ("true", "1", "yes"):
             return Run(place, row, params, {}, "not run")
         outputs, faults = {}, []
         for name, column in self._needed.items():
             text = self.table.text(row, column)
-            if not text or _verdict(text) == "not run":
+            if not text or verdict_of(text) == "not run":
                 continue
-            value = math.nan if _verdict(text) == "failed" else self._output(row, column)
+            value = math.nan if verdict_of(text) == "failed" else self._output(row, column)
             if isinstance(value, float) and not math.isfinite(value):
                 faults.append(f"{name} is {text}")
             else:
@@ -196,5 +198,5 @@ class RunTable:
         return self.table.number(row, column)
 
 
-def _verdict(word: str) -> Verdict | None:
+def verdict_of(word: str) -> Verdict | None:
     return next((name for name, words in _STATES.items() if words.fullmatch(folded(word))), None)

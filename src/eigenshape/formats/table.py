@@ -11,7 +11,7 @@ from typing import NamedTuple
 from eigenshape.errors import EigenshapeError, suggestion
 from eigenshape.formats.grids import Grid, Row, grids
 from eigenshape.formats.headings import bare, candidates
-from eigenshape.formats.numbers import decimal_mark, is_ambiguous, parse_number
+from eigenshape.formats.numbers import Mark, decimal_mark, is_ambiguous, parse_number
 
 HEADER_WITHIN = 500
 """Rows that are searched for the header."""
@@ -30,6 +30,9 @@ class Table:
     headings: list[str]
     rows: list[Row]
     spaced: bool = False
+    separator: str = ""
+    from_spreadsheet: bool = False
+    """Whether a person may have saved it, rather than a solver."""
 
     def find(self, names: Iterable[str]) -> dict[str, int]:
         """The column of each name that has one, whatever its letter case or unit."""
@@ -47,6 +50,11 @@ class Table:
                 raise EigenshapeError(
                     f"{self.name} has no header. Add a line that names its columns, "
                     f"such as {', '.join(names[:5])}, or give them to `import` with --header."
+                )
+            if candidates(missing, [row.cells[0] for row in self.rows[:HEADER_WITHIN]]):
+                raise EigenshapeError(
+                    f"{self.name} has its names down the first column. Transpose it, so that they "
+                    "head the columns."
                 )
             others = [h for c, h in enumerate(self.headings) if h and c not in found.values()]
             raise EigenshapeError(
@@ -73,11 +81,11 @@ class Table:
         heading = self.headings[column] or f"column {column + 1}"
         if (value := parse_number(text)) is None:
             raise self.error(row, f"{heading} is {text[:60]!r}, which is not a number.")
-        if is_ambiguous(text) and ("," in text) != self._has_decimal_commas:
+        if is_ambiguous(text) and self._decimal_mark != ("," if "," in text else "."):
             raise self.error(
                 row,
                 f"{heading} is {text!r}, which may be {value:g} or {value * 1000:.0f}. Write all "
-                "numbers with a decimal point and no thousands separator.",
+                "numbers with one decimal mark and no thousands separator, or save it as .xlsx.",
             )
         return value
 
@@ -85,9 +93,16 @@ class Table:
         return EigenshapeError(f"{self.name}, line {row.line}: {cause}")
 
     @cached_property
-    def _has_decimal_commas(self) -> bool:
-        cells = (cell for row in self.rows for cell in row.cells if "," in cell)
-        return any(decimal_mark(cell) == "," for cell in cells)
+    def _decimal_mark(self) -> Mark | None:
+        def is_proven(mark: Mark) -> bool:
+            cells = (cell for row in self.rows for cell in row.cells if mark in cell)
+            return any(decimal_mark(cell) == mark for cell in cells)
+
+        if is_proven(","):
+            return ","
+        # Spreadsheets separate with semicolons where 1.234 is over a thousand.
+        may_group = self.from_spreadsheet and self.separator == ";"
+        return None if may_group and not is_proven(".") else "."
 
 
 class _Layout(NamedTuple):
@@ -135,7 +150,7 @@ def read_table(path: Path | str, expected: Iterable[str] = (), sheet: str | None
     unnamed = (
         max((len(row.cells) for row in rows), default=0) - len(layout.headings) if grid.sheet else 0
     )
-    return Table(path.name, layout.headings + [""] * unnamed, rows, grid.spaced)
+    return Table(path.name, layout.headings + [""] * unnamed, rows, grid.spaced, grid.separator)
 
 
 def _layout(grid: Grid, names: list[str]) -> _Layout:
