@@ -137,3 +137,18 @@ def test_32_simultaneous_tells_all_land(cli):
     told = subprocess.run([sys.executable, "-c", TELLERS], capture_output=True, text=True)
     assert (told.stderr, told.stdout.count("Stored 1 run.")) == ("", 32)
     assert [trial.outputs["mass"] for trial in trials()] == list(range(32))
+
+
+def test_told_names_match_in_any_letter_case(cli, by_hand):
+    cli("ask")
+    assert "eigenshape fail" in cli.refuses("tell", "study.toml", 0, "mass=failed", "stress=1")
+    cli("tell", "study.toml", 0, "Mass=1.5", "STRESS=100", "Web=3.5")
+    best = cli.status()["best"]
+    assert (best["params"]["web"], best["outputs"]) == (3.5, {"mass": 1.5, "stress": 100})
+
+
+def test_run_names_the_designs_that_it_leaves_to_tell(cli, by_hand):
+    cli.write("study.toml", by_hand + '[solver]\ncommand = ["false"]')
+    cli("ask", "-n", 2)
+    cli("run", "--budget", 2)
+    assert "Trial 0, 1 went out by `ask`" in cli.remarks

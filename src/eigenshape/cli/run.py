@@ -9,6 +9,7 @@ from eigenshape.cli.intake import resumed
 from eigenshape.cli.output import note
 from eigenshape.cli.status import status_text, summary
 from eigenshape.errors import EigenshapeError
+from eigenshape.formats.text import listing
 from eigenshape.studyfile import StudyFile
 
 _ENDINGS = {
@@ -39,6 +40,8 @@ def run(
         stop = study.run(solver, budget, progress=not quiet, **options)
     except KeyboardInterrupt:
         note("Interrupted. Finished runs are kept: run again to go on.")
+        if file.settings.run.slurm is not None:
+            note(f"Slurm jobs go on meanwhile. To end them: eigenshape cancel {path} --pending")
         raise typer.Exit(130) from None
     facts = summary(study, budget)
     typer.echo(status_text(facts))
@@ -46,4 +49,6 @@ def run(
         raise EigenshapeError(
             f"Every run has failed. Mend the solver, then: eigenshape retry {path} --failed"
         )
+    if asked := [trial.id for trial in study.pending if trial.origin != "run"]:
+        note(f"Trial {listing(asked)} went out by `ask`, so `run` leaves it: `tell` or `cancel`.")
     note(_ENDINGS[stop])

@@ -10,9 +10,10 @@ from eigenshape.cli.arguments import SheetOption, StudyArgument, assignments
 from eigenshape.cli.intake import ROUND_OFF, Intake, agrees, gap
 from eigenshape.cli.output import note
 from eigenshape.errors import EigenshapeError
+from eigenshape.formats.headings import candidates
 from eigenshape.formats.numbers import is_ambiguous, parse_number
 from eigenshape.formats.results import read_json
-from eigenshape.formats.runs import Run, RunTable, open_table, parameter_value
+from eigenshape.formats.runs import Run, RunTable, open_table, parameter_value, verdict_of
 from eigenshape.formats.text import listing
 from eigenshape.report.records import heading
 from eigenshape.report.study import Study
@@ -59,12 +60,17 @@ def _from_words(study: Study, trial: Trial, words: list[str]) -> Intake:
     files = [word for word in words if word.lower().endswith(".json") and Path(word).exists()]
     files += [word for word in words if word.lower().endswith(".json") and "=" not in word]
     outputs = {name: value for word in files for name, value in read_json(Path(word)).items()}
-    params = {}
-    for name, text in assignments(word for word in words if word not in files).items():
+    params, given = {}, assignments(word for word in words if word not in files)
+    headings = list(given)
+    for name, found in candidates([*study.space.names, *study.goals.names], headings).items():
+        headings[found[0]] = name  # As in a table, letter case does not matter.
+    for name, text in zip(headings, given.values(), strict=True):
         if "," in text and is_ambiguous(text):
             raise EigenshapeError(f"{name}={text} is ambiguous. Write it with a decimal point.")
         if name in study.space.names:
             params[name] = parameter_value(study.space, name, text)
+        elif name in study.goals.outputs and verdict_of(text) == "failed":
+            raise EigenshapeError(f"To say that trial {trial.id} failed, use `eigenshape fail`.")
         else:
             outputs[name] = _output(name, text)
     return Intake(told=[(trial.id, outputs, _really_built(study, trial, params))])
