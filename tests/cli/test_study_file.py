@@ -195,3 +195,30 @@ def test_quick_commands_import_nothing_heavy(cli, by_hand, word, heavy):
     command = [sys.executable, "-X", "importtime", "-m", "eigenshape", word]
     imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr.split()
     assert [name for name in heavy if name in imported] == []
+
+
+@pytest.mark.parametrize(
+    ("line", "remedy"),
+    [
+        ("alloy = \u201cal\u201d", "straight quotes"),
+        ("wall thickness = [1, 2]", "name with spaces"),
+        ("h\u00f6he = [1, 2]", "accents in quotes"),
+        ("timeout = 2h", "text in quotes"),
+        ("load = 2,5", "decimal point"),
+    ],
+)
+def test_a_line_that_is_not_toml_gets_a_remedy(cli, by_hand, line, remedy):
+    cli.write("study.toml", f"{by_hand}{line}\n")
+    assert remedy in cli.refuses("ask")
+
+
+def test_the_best_shape_has_the_baselines_format_and_never_replaces_it(cli):
+    outline = "plate\n1 0\n0.5 0.1\n0 0\n0.5 -0.1\n1 0\n"
+    cli.write("plate.dat", outline)
+    shape = '[shape]\nbaseline = "plate.dat"\nlattice = [2, 2]\naxes = "y"\nsamples = 20'
+    cli.write("study.toml", f'minimize = "drag"\n{shape}')
+    cli("ask")
+    cli("tell", "study.toml", 0, "drag=1")
+    assert cli("report", "--shape", "best").endswith("best.dat\n")
+    assert "reads its shapes from plate.dat" in cli.refuses("report", "--shape", "plate")
+    assert Path("plate.dat").read_text() == outline

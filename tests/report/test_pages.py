@@ -140,3 +140,13 @@ def test_the_command_reports_a_study_made_in_python(command):
     said = text_of(Path("out/pod.html"))
     assert "trials/0002/solver.log" in said and str(Path.cwd()) not in said
     assert command("report", "nowhere")[0] == 1
+
+
+def test_a_shape_from_a_format_that_is_only_read_is_still_exported(tmp_path):
+    def shape(p):
+        np.savetxt(path := tmp_path / "ring.tsv", ring(p), delimiter="\t")
+        return path
+
+    problem = es.Problem(RING, shape=shape, minimize="work", builds=es.Builds(samples=20))
+    study = filled(tmp_path / "study", problem, work, 2)
+    assert study.export_shape(tmp_path / "best").suffix == ".csv"

@@ -6,6 +6,7 @@ from pathlib import Path
 from eigenshape.errors import EigenshapeError
 from eigenshape.evaluate.shape_command import ShapeCommand
 from eigenshape.formats.geometry import write_shape
+from eigenshape.formats.geometry.files import FORMATS
 from eigenshape.problem import Exports, Problem
 from eigenshape.study.base import BaseStudy
 from eigenshape.trial import Params
@@ -14,7 +15,7 @@ from eigenshape.trial import Params
 def export_shape(
     study: BaseStudy, problem: Problem | None, path: Path, trial_id: int | None
 ) -> Path:
-    """Shapes that came as no file are written as STL, or as CSV if they are outlines."""
+    """Shapes that came in no format that is written become STL, or CSV if they are outlines."""
     trial = study.best if trial_id is None else study.trial(trial_id)
     if trial is None:
         raise EigenshapeError("No design is feasible yet. To export another, name its trial.")
@@ -22,9 +23,14 @@ def export_shape(
         raise EigenshapeError(f"The study holds no shape for trial {trial.id}.")
     if not path.suffix:
         suffix = _source_suffix(problem, trial.params) if problem else ""
-        path = path.with_name(path.name + (suffix or (".stl" if shape.is_mesh else ".csv")))
+        fallback = ".stl" if shape.is_mesh else ".csv"
+        path = path.with_name(path.name + (suffix if can_write(suffix) else fallback))
     write_shape(path := path.expanduser().absolute(), shape)
     return path
+
+
+def can_write(suffix: str) -> bool:
+    return suffix.lower() in FORMATS and FORMATS[suffix.lower()].write is not None
 
 
 def _source_suffix(problem: Problem, params: Params) -> str:

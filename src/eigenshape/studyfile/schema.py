@@ -1,5 +1,6 @@
 """The keys of study.toml and their types. What the values mean is checked where they are used."""
 
+import re
 import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -270,10 +271,19 @@ def read_settings(path: Path) -> Settings:
         raise EigenshapeError(f"{f'In {path.name}, {key}' if key else path.name} {cause}") from None
 
 
+_TOML_HINTS = {
+    r"\\": "Write a path with / in place of \\.",
+    "[\u2018-\u201e]": 'Use straight quotes: "...".',
+    r"^[\w ]*([^\x00-\x7f]|\w \w)[\w ]*=": "Put a name with spaces or accents in quotes.",
+    r"^[^=]*= *(?!true|false)(\d*[A-Za-z]|\./)": "Put text in quotes.",
+    r"^[^=]*= *-?\d+,\d": "Write numbers with a decimal point.",
+}
+
+
 def _toml_hint(text: str, error: Exception) -> str:
     number = str(error).partition("at line ")[2].partition(",")[0]
     if not number:
         return ""
     line = text.split("\n")[int(number) - 1].strip()
-    hint = " Write a path with / in place of \\." if "\\" in line else ""
+    hint = next((f" {hint}" for sign, hint in _TOML_HINTS.items() if re.search(sign, line)), "")
     return f" The line reads: {line[:100]}{hint}"
