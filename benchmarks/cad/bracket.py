@@ -23,7 +23,7 @@ from benchmarks.optimisers.start import NEAR, START_SIZE, first_designs
 from benchmarks.scores import runs_to_reach
 from eigenshape.shapes.measures import volume
 
-BUDGET, SEEDS = 100, range(3)
+BUDGET = 100
 DENSITY, STRESS_LIMIT = 7.85e-3, 200
 
 
@@ -115,6 +115,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--results", type=Path, default=kept.RESULTS / "bracket.jsonl")
     parser.add_argument("--only", choices=["optuna"])
+    parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
     arguments = parser.parse_args()
 
     def found(optimiser: str) -> dict[int, list[dict]]:
@@ -127,7 +128,7 @@ def main() -> None:
     with TemporaryDirectory() as folder:
         bracket = Bracket(Path(folder))
         for optimiser in [arguments.only] if arguments.only else ["optuna", "eigenshape"]:
-            for seed in set(SEEDS) - set(found(optimiser)):
+            for seed in set(arguments.seeds) - set(found(optimiser)):
                 bracket.start()
                 with threadpool_limits(1):
                     if optimiser == "optuna":
