@@ -222,3 +222,8 @@ def test_the_best_shape_has_the_baselines_format_and_never_replaces_it(cli):
     assert cli("report", "--shape", "best").endswith("best.dat\n")
     assert "reads its shapes from plate.dat" in cli.refuses("report", "--shape", "plate")
     assert Path("plate.dat").read_text() == outline
+
+
+def test_the_folder_above_a_study_points_to_it(cli):
+    es.Study("demo/study", es.Problem({"x": (0, 1)}, minimize="f"))
+    assert f"Did you mean {Path('demo/study')}?" in cli.refuses("status", "demo")

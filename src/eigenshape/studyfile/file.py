@@ -155,6 +155,7 @@ def _located(path: Path) -> Path:
             return option
     if store.exists(path):
         return path
-    raise EigenshapeError(
-        f"{path} is not a study. Name the study file, such as study.toml, right after the command."
-    )
+    hint = "Name the study file, such as study.toml, right after the command."
+    if store.exists(path / "study"):
+        hint = f"Did you mean {path / 'study'}?"
+    raise EigenshapeError(f"{path} is not a study. {hint}")
