@@ -5,11 +5,12 @@ from typing import Self
 
 import numpy as np
 
-from eigenshape.arrays import Array, Indices, Mask
+from eigenshape.arrays import Array, Indices
 from eigenshape.goals import Constraint, Objective
 from eigenshape.search import pareto
 from eigenshape.search.designs import Designs
 from eigenshape.search.outcome import Outcomes
+from eigenshape.search.penalties import typical
 from eigenshape.search.situation import Situation
 from eigenshape.trial import Trial
 
@@ -40,7 +41,7 @@ class Evidence:
     def gather(cls, situation: Situation, designs: Designs) -> Self:
         outcomes = Outcomes(situation.space, situation.goals, situation.trials)
         placed = {trial.id: designs.row_of(trial) for trial in outcomes.trials}
-        sound = outcomes.finite & ~_penalties(outcomes)
+        sound = outcomes.sound
         kept = sound & np.array([row is not None for row in placed.values()], dtype=bool)
         live = [trial for trial in situation.trials if not trial.excluded]
         failed = [trial for trial in live if trial.state == "failed"]
@@ -58,7 +59,7 @@ class Evidence:
         ids, rows = stacked([t for t, good in zip(outcomes.trials, kept, strict=True) if good])
         readings, u = outcomes.readings[kept], rows[:, designs.u]
         sizes = np.array(
-            [_typical(np.abs(column - np.median(column))) for column in readings.T if len(column)]
+            [typical(np.abs(column - np.median(column))) for column in readings.T if len(column)]
         )
         violation = np.abs(u - np.clip(u, 0, 1)).sum(axis=1) * ~outcomes.in_bounds[kept]
         if sizes.size:
@@ -82,23 +83,3 @@ class Evidence:
         if not len(feasible):
             return np.array([np.argmin(self.violation)])
         return feasible[pareto.front((self.costs if costs is None else costs)[feasible])]
-
-
-def _typical(sizes: Array) -> float:
-    """The lower median of the first few different sizes above zero."""
-    distinct = sorted(list(dict.fromkeys(sizes[sizes > 0].tolist()))[:11])
-    return float(distinct[(len(distinct) - 1) // 2]) if distinct else 1.0
-
-
-def _penalties(outcomes: Outcomes) -> Mask:
-    """Results such as 1e30 or a recurring 999, by which a solver says that it failed."""
-    found = np.zeros(len(outcomes.trials), dtype=bool)
-    for name in outcomes.goals.outputs:
-        sizes = outcomes.magnitudes(name)
-        ratio = sizes / _typical(sizes)
-        if (ratio > 100).any():
-            suspect = (ratio > 1e6) | (ratio > 100) & ((sizes[:, None] == sizes).sum(axis=1) > 1)
-            # A huge value that is the best so far may be just what is wanted.
-            suspect[outcomes.leaders] &= ratio[outcomes.leaders] > 1e15
-            found |= suspect
-    return found

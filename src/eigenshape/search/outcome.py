@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from eigenshape.arrays import Array, Indices
+from eigenshape.arrays import Array, Indices, Mask
 from eigenshape.errors import EigenshapeError
 from eigenshape.formula import Formula
 from eigenshape.goals import Goals
 from eigenshape.search import pareto
+from eigenshape.search.penalties import penalties
 from eigenshape.space import Space
 from eigenshape.trial import Trial
 
@@ -19,6 +20,7 @@ class Outcomes:
     `values` has each name's entries (n, entries), unless their number changes between trials.
     `constraints` are the goals' with each field reduced to its worst entry, and `readings`
     (n, constraints) their values. `excess` (n, constraints) is how far these are out of limits.
+    A result is `sound` if it is finite and no penalty in disguise.
     """
 
     def __init__(self, space: Space, goals: Goals, trials: Sequence[Trial]) -> None:
@@ -47,10 +49,15 @@ class Outcomes:
         self.finite = np.isfinite(self.costs).all(axis=1) & np.isfinite(self.readings).all(axis=1)
         self.in_bounds = np.array([space.contains(t.params) for t in self.trials], dtype=bool)
         self.feasible = self.finite & self.in_bounds & (self.excess == 0).all(axis=1)
+        certain, likely = self._penalties()
+        self.feasible &= ~certain
+        self.sound = self.finite & ~certain & ~likely
+        if likely.any():
+            self.sound[self.leaders] = True
 
     def beyond_limits(self, readings: Array) -> Array:
         lower, upper = [c.lower for c in self.constraints], [c.upper for c in self.constraints]
-        with np.errstate(invalid="ignore"):
+        with np.errstate(invalid="ignore", over="ignore"):
             excess: Array = np.abs(readings - np.clip(readings, lower, upper))
         return excess
 
@@ -66,8 +73,15 @@ class Outcomes:
                 table[:, column] = [formula(result)[0] for result in self._results]
         return table
 
-    def magnitudes(self, name: str) -> Array:
-        return np.array([np.abs(result[name]).max() for result in self._results])
+    def _penalties(self) -> Mask:
+        """Two rows, as in `Penalties`."""
+        found, rows = np.zeros((2, len(self.trials)), dtype=bool), np.flatnonzero(self.finite)
+        for name in self.goals.outputs:
+            costs = self.costs[rows][:, [name in o.formula.names for o in self.goals.objectives]]
+            excess = self.excess[rows][:, [name in c.formula.names for c in self.constraints]]
+            sizes = np.array([np.abs(self._results[row][name]).max() for row in rows])
+            found[:, rows] |= penalties(sizes, costs, excess.any(axis=1))
+        return found
 
     @property
     def leaders(self) -> Indices:

@@ -1,0 +1,52 @@
+"""Results such as 1e30 or a recurring 999, by which a solver says that it failed."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from eigenshape.arrays import Array, Mask
+
+LARGE, HUGE = 100, 1e6
+"""So many times an output's typical size."""
+
+ROUND_OFF = 1e3
+"""A lone value below this is no divergence, however small the others: they may be round-off."""
+
+STANDS_FOR_INFINITY, OVERFLOWS = 1e20, 1e150
+
+_TYPED = re.compile(r"(\d\.\d0+|9\.9+0*)e.*|3\.402823e\+38")
+"""What people type, at 7 digits: a round number, a row of nines, or the largest single float."""
+
+
+class Penalties(NamedTuple):
+    """The `certain` ones are never the best. The `likely` ones may be, and then they are real."""
+
+    certain: Mask
+    likely: Mask
+
+
+def typical(sizes: Array) -> float:
+    """The lower median of the first few different sizes above zero."""
+    distinct = sorted(list(dict.fromkeys(sizes[sizes > 0].tolist()))[:11])
+    return float(distinct[(len(distinct) - 1) // 2]) if distinct else 1.0
+
+
+def penalties(sizes: Array, costs: Array, breaks_limit: Mask) -> Penalties:
+    """From the sizes (n,) of one output, and from those costs (n, k) and limits that read it."""
+    usual, overflows = typical(sizes), sizes > OVERFLOWS
+    large, huge = sizes / LARGE > usual, sizes / HUGE > usual
+    if not large.any():
+        return Penalties(overflows, overflows)
+    # A huge value that does a design no harm is just what is wanted.
+    worst = costs[~large].max(axis=0)
+    harmful = large & (breaks_limit | (costs > worst).any(axis=1))
+    _, index, counts = np.unique(sizes, return_inverse=True, return_counts=True)
+    # An output that takes a few values only, such as a material's price, repeats them all.
+    varies = len(set(index[~large])) > max(2, np.sum(~large) / 2)
+    recurs = varies & (counts[index] > 1)
+    typed = large & np.array([bool(_TYPED.fullmatch(f"{size:.6e}")) for size in sizes])
+    huge &= sizes > ROUND_OFF
+    likely = harmful & (recurs | huge)
+    certain = overflows | typed & (likely | huge & (sizes >= STANDS_FOR_INFINITY))
+    return Penalties(certain, likely)

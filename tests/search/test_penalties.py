@@ -1,0 +1,66 @@
+"""Which huge results are a solver's way to fail, and which are real."""
+
+import sys
+
+import numpy as np
+import pytest
+from search.toys import SQUARE, new_study
+
+from eigenshape.search.designs import Designs
+from eigenshape.search.evidence import Evidence
+
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
+
+ORDINARY = [1.3, 1.7, 1.1, 1.9, 1.4, 1.6, 1.2]
+
+
+def told(folder, values, **goals):
+    """A study in which x falls from run to run."""
+    study, places = new_study(folder, SQUARE, **goals), np.linspace(1, 0, len(values))
+    study.add_many(({"x": x, "y": x * x}, f) for x, f in zip(places, values, strict=True))
+    return study
+
+
+def taken_for_failures(study):
+    situation = study.situation()
+    return Evidence.gather(situation, Designs(situation)).failed_ids.tolist()
+
+
+@pytest.mark.parametrize("penalty", [1e30, 9.99e99, np.finfo("f4").max, sys.float_info.max])
+@pytest.mark.parametrize("goals", [{"minimize": "x", "constraints": "f >= 1"}, {"maximize": "f"}])
+def test_a_stand_in_for_infinity_is_never_the_best(penalty, goals, tmp_path):
+    study = told(tmp_path, [*(f / 10 + 1 for f in ORDINARY), penalty], **goals)
+    assert study.best.outputs["f"] < 2
+    assert taken_for_failures(study) == [7]
+    assert study.ask().id == 8
+
+
+@pytest.mark.parametrize("penalties", [[1e30], [1e10], [9999, 9999]])
+def test_a_penalty_is_not_on_the_front(penalties, tmp_path):
+    study = told(tmp_path, ORDINARY + penalties, minimize=["x", "f"])
+    assert [trial.id for trial in study.front] == [6, 2]
+
+
+def test_a_solver_that_only_overflows_has_no_best(tmp_path):
+    study = told(tmp_path, [sys.float_info.max] * 6, minimize="f")
+    assert study.best is None
+    assert study.ask().id == 6
+
+
+def test_a_diverged_run_is_a_failure(tmp_path):
+    assert taken_for_failures(told(tmp_path, [*ORDINARY, 3.1416e12], minimize="f")) == [7]
+
+
+@pytest.mark.parametrize(
+    ("values", "goals"),
+    [
+        ([2, 300, 2, 300, 2, 3, 3], {"minimize": ["x", "f"]}),
+        ([*ORDINARY, 900, 900], {"minimize": "y", "constraints": "f <= 1000"}),
+        ([*ORDINARY, 1e9, 1e9], {"minimize": "x", "constraints": "f >= 1.5"}),
+        ([*ORDINARY, 2.345e7, 4.567e9, 1.234e22], {"maximize": "f"}),
+        ([*(f * 1e-16 for f in ORDINARY), 0.25], {"minimize": "x", "constraints": "f <= 0.1"}),
+    ],
+    ids=["prices", "within its limit", "capped life", "steep gains", "round-off"],
+)
+def test_a_real_result_is_no_penalty(values, goals, tmp_path):
+    assert taken_for_failures(told(tmp_path, values, **goals)) == []
