@@ -17,6 +17,7 @@ from eigenshape.formula import Formula, parse
 MAX_OBJECTIVES = 4
 SIMULATED_TOLERANCE = 0.01
 CHEAP_TOLERANCE = 1e-6
+ROUND_OFF = 1e-15
 
 
 @dataclass(frozen=True)
@@ -37,12 +38,27 @@ class Constraint:
     lower: float
     upper: float
     cheap: bool
+    strict: bool = False
 
     def margins(self, values: Mapping[str, Array]) -> Array:
         """How far (..., k) each entry is inside each finite limit; negative when outside."""
         value = self.formula(values)
         sides = [(value - self.lower, self.lower), (self.upper - value, self.upper)]
         return np.concatenate([gap for gap, limit in sides if math.isfinite(limit)], axis=-1)
+
+    def is_met(self, values: Mapping[str, Array]) -> bool:
+        """For one design. Round numbers add up as on paper: 0.1 + 0.2 is not above 0.3."""
+        least = self.margins(values).min()
+        if least >= 0:
+            return True
+        inputs = (entry for name in self.formula.names for entry in values[name].tolist())
+        if self.strict or not all(float(f"{entry:.8g}") == entry for entry in inputs):
+            return False
+        value, pull = self.formula.with_gradient(values)
+        slopes = pull(np.ones(value.shape))
+        with np.errstate(all="ignore"):
+            terms = [np.abs(slope * values[name]).max() for name, slope in slopes.items()]
+        return bool(-least <= ROUND_OFF * sum(terms) < math.inf)
 
     def worst_entry(self) -> "Constraint":
         """The same demand on a field, as a constraint on one number."""
@@ -164,9 +180,8 @@ def _constraints(text: str, known: Collection[str] | None) -> list[Constraint]:
     for op, (left, right) in zip(tree.ops, itertools.pairwise(sides), strict=True):
         part = _comparison(text, left, op, right, tolerance, known)
         if other := parts.get(part.formula.key):
-            part = replace(
-                part, lower=max(part.lower, other.lower), upper=min(part.upper, other.upper)
-            )
+            lower, upper = max(part.lower, other.lower), min(part.upper, other.upper)
+            part = replace(part, lower=lower, upper=upper, strict=part.strict or other.strict)
         if part.lower > part.upper:
             raise EigenshapeError(f"No value can meet the constraint {text!r}.")
         parts[part.formula.key] = part
@@ -194,10 +209,10 @@ def _comparison(
     if isinstance(op, ast.Eq):
         slack = _slack(text, limit, tolerance, cheap)
         return Constraint(text, formula, limit - slack, limit + slack, cheap)
-    if isinstance(op, ast.Lt | ast.Gt):
+    if strict := isinstance(op, ast.Lt | ast.Gt):
         limit = math.nextafter(limit, -math.inf if is_upper else math.inf)
     lower, upper = (-math.inf, limit) if is_upper else (limit, math.inf)
-    return Constraint(text, formula, lower, upper, cheap)
+    return Constraint(text, formula, lower, upper, cheap, strict)
 
 
 def _slack(text: str, limit: float, tolerance: list[str], cheap: bool) -> float:

@@ -56,14 +56,17 @@ class Designs:
         self.coordinates = slice(self.u.stop, self.u.stop + modes)
         self._names = [name for name in goals.names if name not in goals.outputs]
         self.known: dict[str, slice] = {}
-        self._tried = {
+        self._points = {
             trial.id: self.space.encode(trial.params)
             for trial in situation.trials
             if trial.state != "cancelled" and not self.space.unencoded(trial.params)
         }
-        self.tried = np.reshape(list(self._tried.values()), (len(self._tried), self.u.stop))
+        # An excluded result may be wrong, so its design is worth another run.
+        listed = (situation.trials[i] for i in self._points)
+        tried = [trial for trial in listed if trial.state == "pending" or not trial.excluded]
+        self.tried = np.reshape([self._points[t.id] for t in tried], (len(tried), self.u.stop))
         # A result may be refined by a close neighbour; a failure or a run under way may not.
-        reach = [1e-7 if situation.trials[i].state == "done" else 1e-3 for i in self._tried]
+        reach = [1e-7 if trial.state == "done" else 1e-3 for trial in tried]
         self._reach = np.maximum(np.outer(reach, self.space.continuous), 1e-13)
 
     def is_new(self, u: Array) -> bool:
@@ -90,7 +93,7 @@ class Designs:
         if len(values) < len(self._names) or not all(np.isfinite(v).all() for v in values.values()):
             return None
         u = self.space.encode(params)
-        admissible = all((constraint.margins(values) >= 0).all() for constraint in self.cheap)
+        admissible = all(constraint.is_met(values) for constraint in self.cheap)
         return Design(params, u, self._row(u, coordinates, values), admissible)
 
     def row_of(self, trial: Trial) -> Array | None:
@@ -100,10 +103,10 @@ class Designs:
             if (stored := self.workshop.coordinates(trial)) is None:
                 return None
             coordinates = stored
-        if trial.id not in self._tried:
+        if trial.id not in self._points:
             return None
         values = self._values(trial.params | trial.measures) if self._names else {}
-        return self._row(self._tried[trial.id], coordinates, values)
+        return self._row(self._points[trial.id], coordinates, values)
 
     def _values(self, known: Params) -> dict[str, Array]:
         return {name: as_entries(known[name], name) for name in self._names if name in known}

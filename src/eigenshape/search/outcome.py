@@ -46,6 +46,9 @@ class Outcomes:
         self.costs *= [objective.sign for objective in goals.objectives]
         self.readings = self._table([c.formula for c in self.constraints])
         self.excess = self.beyond_limits(self.readings)
+        for row, column in np.argwhere(self.excess > 0):
+            if (limit := goals.constraints[column]).cheap and limit.is_met(self._results[row]):
+                self.excess[row, column] = 0
         self.finite = np.isfinite(self.costs).all(axis=1) & np.isfinite(self.readings).all(axis=1)
         self.in_bounds = np.array([space.contains(t.params) for t in self.trials], dtype=bool)
         self.feasible = self.finite & self.in_bounds & (self.excess == 0).all(axis=1)
@@ -80,7 +83,7 @@ class Outcomes:
             costs = self.costs[rows][:, [name in o.formula.names for o in self.goals.objectives]]
             excess = self.excess[rows][:, [name in c.formula.names for c in self.constraints]]
             sizes = np.array([np.abs(self._results[row][name]).max() for row in rows])
-            found[:, rows] |= penalties(sizes, costs, excess.any(axis=1))
+            found[:, rows] |= penalties(sizes, costs, excess.max(axis=1, initial=0) > 0)
         return found
 
     @property

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, Self, overload
 
@@ -144,8 +144,14 @@ class BaseStudy(Intake):
 
         For a list of designs, each has a row for every design.
         """
-        listed = [designs] if isinstance(designs, Mapping) else designs
-        checked = [self.space.checked(params) for params in listed]
+        is_many = isinstance(designs, Iterable) and not isinstance(designs, Mapping)
+        checked = [self.space.checked(params) for params in (designs if is_many else [designs])]
+        for params in checked:
+            for name in self.space.unencoded(params):
+                raise EigenshapeError(
+                    f"{name!r} is fixed, so the model knows nothing of {params[name]!r}. "
+                    "Give it bounds, and run the study further."
+                )
         with one_thread():
             predicted = Surrogate.fit(self.situation()).predict(checked)
         if isinstance(designs, Mapping):

@@ -43,7 +43,7 @@ class Intake(Ledger):
         """
         # Shapes are built outside the transaction, so that slow CAD keeps nobody waiting.
         prepared = []
-        for trial_id, outputs, params in told:
+        for trial_id, outputs, params in _tuples(told, "id", "outputs", "params"):
             trial = self.trial(trial_id)
             built = trial.params if params is None else self.space.checked(params, trial.params)
             moved = None if built == trial.params else self._placed(trial, built)
@@ -68,7 +68,7 @@ class Intake(Ledger):
 
         Text in place of the outputs is the reason why the run failed.
         """
-        runs = list(runs)
+        runs = _tuples(runs, "params", "outputs")
         self._check_room(len(runs))
         blank = Trial(-1, {}, origin="add", created=time.time())
         designs = [self.space.checked(params) for params, _ in runs]
@@ -110,3 +110,11 @@ class Intake(Ledger):
         if isinstance(outputs, str):
             return results.failed(trial, outputs)
         return results.finished(trial, results.named(outputs, self.goals), self.goals)
+
+
+def _tuples(given: object, *parts: str) -> list[tuple[Any, ...]]:
+    rows: list[Any] = list(given) if isinstance(given, Iterable) else [given]
+    for row in rows:
+        if not isinstance(row, tuple | list) or len(row) != len(parts):
+            raise EigenshapeError(f"Expected a list of ({', '.join(parts)}), but got {row!r:.80}.")
+    return [tuple(row) for row in rows]

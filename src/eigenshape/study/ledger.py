@@ -64,14 +64,15 @@ class Ledger:
 
     def objective_values(self, trial: Trial) -> list[float]:
         """What the objectives' formulas give for a finished trial: those minimised come first."""
+        if _checked_trial(trial).state != "done" and not trial.outputs:
+            raise EigenshapeError(f"Trial {trial.id} has no result: it is {trial.state}.")
         values = self.goals.values(trial.params | trial.measures, trial.outputs)
         return [float(objective.formula(values)[0]) for objective in self.goals.objectives]
 
     def is_feasible(self, trial: Trial) -> bool:
         """Whether it has a result, lies within the bounds and meets every constraint."""
-        return bool(
-            Outcomes(self.space, self.goals, [replace(trial, excluded=False)]).feasible.any()
-        )
+        included = replace(_checked_trial(trial), excluded=False)
+        return bool(Outcomes(self.space, self.goals, [included]).feasible.any())
 
     def is_admissible(self, trial: Trial) -> bool:
         """Whether its design is within the present bounds and cheap constraints."""
@@ -186,6 +187,12 @@ def detached(trial: Trial) -> Trial:
         for part in (trial.outputs, trial.measures)
     )
     return replace(trial, params=dict(trial.params), outputs=outputs, measures=measures)
+
+
+def _checked_trial(trial: object) -> Trial:
+    if not isinstance(trial, Trial):
+        raise EigenshapeError(f"Expected a trial, as in study.trial(0), but got {trial!r:.80}.")
+    return trial
 
 
 def _checked_id(trial_id: object, count: int) -> int:

@@ -70,7 +70,7 @@ def is_admissible(trial: Trial, space: Space, goals: Goals) -> bool:
     """Whether its design is within the bounds and the cheap constraints."""
     known = trial.params | trial.measures
     return space.contains(trial.params) and all(
-        (c.margins({n: as_entries(known.get(n, np.nan), n) for n in c.formula.names}) >= 0).all()
+        c.is_met({n: as_entries(known.get(n, np.nan), n) for n in c.formula.names})
         for c in goals.constraints
         if c.cheap
     )
