@@ -141,7 +141,9 @@ class Space:
     def contains(self, params: Params) -> bool:
         """Whether a design is within bounds. One between two steps counts: it was really built."""
         return all(
-            p.lower <= params[name] <= p.upper if isinstance(p, Real) else p.allows(params[name])
+            p.lower <= params[name] <= p.upper and not (isinstance(p, Integer) and params[name] % 1)
+            if isinstance(p, Real)
+            else p.allows(params[name])
             for name, p in self.parameters.items()
         )
 

@@ -61,3 +61,24 @@ def test_a_slip_is_named(slip, message, tmp_path):
     study.ask()
     with pytest.raises(es.EigenshapeError, match=message):
         slip(study)
+
+
+def test_a_fraction_is_not_the_best_of_a_parameter_that_became_whole(tmp_path):
+    study = new_study(tmp_path, {"n": (1, 4)}, minimize="f")
+    study.add_many([({"n": 2.5}, 0.0), ({"n": 2}, 1.0)])
+    assert new_study(tmp_path, {"n": es.Integer(1, 4)}, minimize="f").best.params == {"n": 2}
+
+
+@pytest.mark.parametrize("failure", [None, 1e30])
+def test_a_solver_that_works_only_near_the_baseline(failure, tmp_path):
+    def solve(p):
+        return p["x"] if max(abs(p["x"] - 0.5), abs(p["y"] - 0.5)) < 0.15 else failure
+
+    assert solved(tmp_path, SQUARE, solve, 16, minimize="f").best.outputs["f"] < 0.48
+
+
+def test_while_all_fails_the_inside_of_the_box_is_tried_too(tmp_path):
+    study = new_study(tmp_path, SQUARE, minimize="f")
+    for _ in range(14):
+        study.fail(study.ask().id)
+    assert any(max(abs(v - 0.5) for v in t.params.values()) < 0.3 for t in study.trials[1:])

@@ -14,6 +14,8 @@ from eigenshape.search.steps import bold_directions
 
 __all__ = ["PAUSE_AFTER", "start_designs"]
 
+REACH = 0.45
+
 
 def start_designs(
     situation: Situation, designs: Designs, evidence: Evidence
@@ -40,7 +42,8 @@ def start_designs(
         directions = bold_directions(designs, tangent)
         steps = steps @ directions.T @ directions
     steps /= np.abs(steps).max(axis=1, keepdims=True)
-    points = np.clip(centre, 0, 1) + steps * np.maximum(0.45, space.spacing(centre))
+    reach = _reach(situation, evidence, generator)
+    points = np.clip(centre, 0, 1) + steps * np.maximum(reach, space.spacing(centre))
     # Reflected, so that a baseline on a bound is left in that column too.
     points = 1 - np.abs(1 - np.abs(points))
     points[:, space.ordered :] = generator.random(points[:, space.ordered :].shape)
@@ -48,6 +51,15 @@ def start_designs(
     for u in points[np.argsort(-_gaps(points, designs.tried), kind="stable")]:
         yield repaired(designs, u, tangent) or retreated(designs, u, centre, generator)
     yield from anywhere(designs, generator)
+
+
+def _reach(situation: Situation, evidence: Evidence, generator: np.random.Generator) -> float:
+    """How far to step. Long steps that keep failing say that what works lies nearer."""
+    if len(evidence.ids):
+        since = int(np.sum(evidence.failed_ids > evidence.ids.min()))
+        return max(REACH * 0.5 ** max(since - 1, 0), 0.01)
+    failures = sum(trial.state == "failed" and not trial.excluded for trial in situation.trials)
+    return generator.uniform(0.1, REACH) if failures > 4 and failures % 2 else REACH
 
 
 def _gaps(points: Array, tried: Array) -> Array:
