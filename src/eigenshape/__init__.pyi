@@ -12,10 +12,10 @@ from .evaluate.slurm import Slurm as Slurm
 from .formats.dakota import DakotaResult as DakotaResult
 from .formats.geometry import read_shape as read_shape
 from .formats.geometry import write_shape as write_shape
-from .geometry import Geometry as Geometry
 from .formats.results import JsonResult as JsonResult
 from .formats.results import PatternResult as PatternResult
 from .formats.results import TableResult as TableResult
+from .geometry import Geometry as Geometry
 from .minimization import minimize as minimize
 from .parameters import Choice as Choice
 from .parameters import Integer as Integer
