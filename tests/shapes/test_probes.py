@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import shapely
 import trimesh
 from shapes.specimens import airfoil, box, circle, ellipsoid, fit_error, remeshed
 
@@ -188,3 +189,13 @@ def test_a_study_on_an_outline_that_is_sampled_anew(rng):
         budget=20,
     )
     assert result.fun < 1e-3
+
+
+def test_small_motions_are_the_plain_signed_distance(rng):
+    basis = fit(lambda x: remeshed(airfoil(*x, count=200), rng), [(0.01, 0.03), (0.1, 0.14)])
+    wing, points = (
+        shapely.Polygon(airfoil(0.025, 0.13, 200)),
+        shapely.points(basis.feature_map.points),
+    )
+    depths = np.where(wing.contains(points), 1, -1) * wing.boundary.distance(points)
+    assert basis.features(wing)[:, 0] == pytest.approx(depths, abs=1e-4)

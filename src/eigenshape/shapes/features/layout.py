@@ -134,5 +134,7 @@ def neighbours(sites: Sites, is_mesh: bool) -> Indices:
     first, second = np.repeat(np.arange(count), width), near.ravel()
     mutual = (near[second] == first[:, None]).any(axis=1) & (first < second)
     facing = np.einsum("ij,ij->i", sites.normals[first], sites.normals[second]) > 0.7
-    joined = np.flatnonzero(mutual & facing & (kinds[first] == kinds[second]))
+    # Spare probes come from many shapes, and form no surface.
+    alike = (kinds[first] == kinds[second]) & (sites.roles[first] != SPARE)
+    joined = np.flatnonzero(mutual & facing & alike)
     return np.column_stack([first[joined], second[joined]])

@@ -1,8 +1,8 @@
 """Features for shapes whose nodes do not correspond: how far the surface moved at each probe.
 
-A signed distance at a fixed probe is only linear in small motions. So the probes first follow the
-shape by a smooth warp, and a feature is the warp along the probe's normal, less the signed distance
-that is left. To first order that is the signed distance from the reference, with its sign changed.
+A signed distance at a fixed probe is only linear in small motions. Where shapes move far, the
+probes first follow them by a smooth warp. A feature is the warp along the probe's normal, less the
+signed distance that is left: to first order, minus the signed distance at the probe.
 """
 
 from collections.abc import Sequence
@@ -44,6 +44,7 @@ class Probes(FeatureMap):
     roles: Indices
     names: Indices
     solid: Mask
+    follows: bool
 
     @classmethod
     def fit(cls, reference: Geometry, shapes: Sequence[Geometry]) -> "Probes":
@@ -55,16 +56,30 @@ class Probes(FeatureMap):
         count = ON_A_MESH if reference.is_mesh else ON_A_CURVE * min(len(reference.parts), 4)
         dense = layout.scattered(reference, names, solid, OVERSAMPLING * count, SURFACE)
 
-        def laid_out(sites: Sites) -> "Probes":
+        def laid_out(sites: Sites, follows: bool) -> "Probes":
             weights = sites.shares / sites.shares.sum()
             edges = layout.neighbours(sites, reference.is_mesh)
             places = sites.points, sites.normals, sites.regions, sites.roles
-            return cls(weights, edges, reference, *places, np.array(names), solid)
+            return cls(weights, edges, reference, *places, np.array(names), solid, follows)
 
-        density, spare = laid_out(dense)._survey(shapes, count)
+        # A warp that is not needed only slides along the surface, and blurs the energies.
+        even = layout.scattered(reference, names, solid, count, SURFACE)
+        fixed, warped = (laid_out(even, follows)._misfit(shapes[:12]) for follows in (False, True))
+        follows = not shapes or fixed > warped
+        density, spare = laid_out(dense, follows)._survey(shapes, count)
         rim = dense.roles == RIM
         chosen = layout.thinned(dense.at(~rim), density[~rim], count)
-        return laid_out(Sites.joined([chosen, dense.at(rim), *spare]))
+        return laid_out(Sites.joined([chosen, dense.at(rim), *spare]), follows)
+
+    def _misfit(self, shapes: Sequence[Geometry]) -> float:
+        """Squared gaps from the landed probes to the shapes, and from the shapes to the probes."""
+        total = 0.0
+        for shape in shapes:
+            landed = self.points + self._carried(self(shape)[:, 0])
+            skin = Skin.of(shape, close=bool(self.solid.all()))
+            bare = scipy.spatial.cKDTree(landed).query(skin.scatter(2 * len(landed))[0])[0]
+            total += float(bare @ bare / 2 + np.sum((skin.nearest(landed) - landed) ** 2))
+        return total
 
     def _survey(self, shapes: Sequence[Geometry], count: int) -> tuple[Array, list[Sites]]:
         """The density that each probe deserves, and sites for surfaces that no probe reaches."""
@@ -93,6 +108,10 @@ class Probes(FeatureMap):
     def __call__(self, shape: Geometry) -> Array:
         layout.check_kind(shape, self.reference)
         targets = self._targets(shape)
+        points = self._followed(shape, targets) if self.follows else self.points
+        return self._offsets(targets, np.arange(len(points)), points, to_surface)[:, None]
+
+    def _followed(self, shape: Geometry, targets: list[Targets]) -> Array:
         guides = self._warp.guides
         start = self.points[guides]
         (centre, spread), (new_centre, new_spread) = self._moments, Skin.of(shape).moments()
@@ -103,8 +122,7 @@ class Probes(FeatureMap):
         for step in (towards, by_sign, to_surface):
             offsets = self._offsets(targets, guides, points, step)
             points = start + self._warp.at_guides @ offsets
-        points = self.points + self._warp.from_guides(offsets)
-        return self._offsets(targets, np.arange(len(points)), points, to_surface)[:, None]
+        return self.points + self._warp.from_guides(offsets)
 
     def _targets(self, shape: Geometry) -> list[Targets]:
         """Each region's skin and its rim, or None if this shape lacks the region."""
@@ -141,6 +159,8 @@ class Probes(FeatureMap):
 
     def _split(self, offsets: Array) -> tuple[Array, Array]:
         """Offsets (..., sites) as the warp's motion of the probes, and what that leaves."""
+        if not self.follows:
+            return np.zeros((*offsets.shape, self.reference.dimension)), offsets
         warp = self._warp.from_guides(offsets[..., self._warp.guides])
         return warp, offsets - np.einsum("...ij,ij->...i", warp, self.normals)
 
@@ -164,7 +184,7 @@ class Probes(FeatureMap):
         )
         gains = np.linalg.solve(pulls @ directions + 0.02 * np.eye(shape.dimension), 1.02 * pulls)
         rest = np.einsum("ijk,...ik->...ij", gains, left[..., on[near]])
-        return np.asarray(self._warp.at(shape.nodes, offsets) + rest)
+        return np.asarray(rest + self._warp.at(shape.nodes, offsets) if self.follows else rest)
 
     @cached_property
     def _canvas(self) -> Geometry:
