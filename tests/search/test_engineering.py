@@ -178,6 +178,37 @@ def test_batches_are_distinct_and_useful_with_results_in_any_order(tmp_path):
     assert study.best.outputs["f"] < 1e-4
 
 
+def test_a_large_first_batch_fills_the_box(tmp_path):
+    study = new_study(tmp_path, SQUARE, minimize="f")
+    study.ask(20)
+    assert np.sum(np.abs(designs(study) - 0.5).max(axis=1) < 0.35) >= 4
+
+
+def test_a_jump_is_not_taken_for_noise(tmp_path):
+    def solve(p):
+        return (p["x"] - 0.6) ** 2 + p["y"] ** 2 + (p["x"] > 0.45)
+
+    study = new_study(tmp_path, SQUARE, minimize="f")
+    points = [*np.random.default_rng(0).random((12, 2)), (0.44999, 0), (0.45001, 0), (0.44997, 0)]
+    study.add_many((p, solve(p)) for p in map(study.space.decode, np.array(points)))
+    assert study.best.id == 12
+
+
+def test_a_few_results_leave_doubt(tmp_path):
+    def arm(p):
+        return [(0, 0), (100, 0), (100, p["tip"]), (0, p["root"])]
+
+    def deflection(p):
+        return 4000 / (p["root"] ** 2.25 * p["tip"] ** 0.75)
+
+    study = new_study(tmp_path, {"root": (8, 20), "tip": (5, 20)}, shape=arm, minimize="f")
+    runs = [{"root": r, "tip": t} for r, t in [(10, 6), (12, 12), (18, 15), (15, 18), (19, 10)]]
+    study.add_many((p, deflection(p)) for p in runs)
+    for params in ({"root": 9, "tip": 18}, {"root": 16, "tip": 6.5}):
+        mean, std = study.predict(params)["f"]
+        assert abs(mean - deflection(params)) < 3 * std
+
+
 def test_predictions_cover_the_truth(tmp_path):
     study = solved(tmp_path, HEIGHTS, sag, 25, shape=wire, minimize="stretch + 4 * level")
     best, generator = study.space.encode(study.best.params), np.random.default_rng(0)

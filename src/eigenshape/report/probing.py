@@ -87,7 +87,7 @@ def broken_by(study: BaseStudy, params: Params, built: Built) -> set[str]:
     for constraint in study.goals.constraints:
         if constraint.cheap:
             values = {name: as_entries(known[name], name) for name in constraint.formula.names}
-            if not (constraint.margins(values) >= 0).all():
+            if not constraint.is_met(values):
                 broken.add(constraint.text)
     return broken
 

@@ -34,4 +34,6 @@ class Twins:
         y = y[-MOST_COMPARED:, :: max(y.shape[1] // 20, 1)]
         near, far = (np.abs(y[a] - y[b]).max(axis=1) for a, b in (self._pairs, self._distant))
         slope = np.quantile(far / self._gaps[self._distant], 0.75)
-        return bool(np.median(near) > STEEPEST * slope * np.median(self._gaps[self._pairs]))
+        # Twins on either side of a jump disagree too, but their neighbours on one side do not.
+        excess = near - STEEPEST * slope * self._gaps[self._pairs]
+        return bool(np.quantile(excess, 0.2, method="lower") > 0)

@@ -13,6 +13,7 @@ from eigenshape.search.response import Modelled
 from eigenshape.search.warp import Warp
 
 ITERATIONS = 15
+ENOUGH_TO_PRUNE = 12
 
 NUGGETS = {False: Normal(-14, 1.5), True: Normal(-4, 3)}
 """By whether the quantity is noisy. Given the chance, a fit explains away a kinked cost as a rigid
@@ -73,7 +74,11 @@ class Quantity:
 
     def conditioned(self, fit: Fit, *, cautious: bool) -> Modelled:
         model = self._model(fit, self._layout.used)
-        posterior = model.condition(np.array(fit.theta), doubting=cautious)
+        theta, prior = np.array(fit.theta), model.priors[0]
+        if cautious:
+            # A handful of results cannot show that an axis is idle, though a fit will say so.
+            theta = prior + (theta - prior) * min((len(self._y) / ENOUGH_TO_PRUNE) ** 2, 1)
+        posterior = model.condition(theta, doubting=cautious)
         return Modelled(posterior, self._warps[fit.tight])
 
     def _refitted(self, fit: Fit, *, restart: bool) -> Fit:

@@ -136,7 +136,7 @@ class Composed:
         defined = np.abs(samples) < 1e100
         mean = np.where(defined, samples, 0).sum(axis=0) / np.maximum(defined.sum(axis=0), 1)
         offsets = np.where(defined, samples - mean, 0)
-        return mean, np.sqrt((offsets**2).mean(axis=0) + self.resolution**2), offsets
+        return mean, np.hypot(np.sqrt((offsets**2).mean(axis=0)), self.resolution), offsets
 
     def scaled(self, values: Array) -> Array:
         return values

@@ -14,6 +14,8 @@ from eigenshape.search.steps import bold_directions
 
 __all__ = ["PAUSE_AFTER", "start_designs"]
 
+LARGE_BATCH = 8
+
 REACH = 0.45
 
 
@@ -43,6 +45,9 @@ def start_designs(
         steps = steps @ directions.T @ directions
     steps /= np.abs(steps).max(axis=1, keepdims=True)
     reach = _reach(situation, evidence, generator)
+    if len(evidence.pending) >= LARGE_BATCH:
+        # So many designs at once should fill the inside too, and try every column.
+        steps = steps * generator.random((len(steps), 1)) + generator.normal(0, 0.1, steps.shape)
     points = np.clip(centre, 0, 1) + steps * np.maximum(reach, space.spacing(centre))
     # Reflected, so that a baseline on a bound is left in that column too.
     points = 1 - np.abs(1 - np.abs(points))

@@ -63,7 +63,10 @@ class Surrogate:
     def fit(cls, situation: Situation) -> Self:
         """The default method's models, whichever method the study uses."""
         if (surrogate := cls.fit_if_possible(situation)) is None:
-            raise EigenshapeError(f"A model needs {FEWEST_RESULTS} results. Run the study first.")
+            raise EigenshapeError(
+                f"A model needs {FEWEST_RESULTS} results and a free parameter. Those at another value "
+                "of a parameter that is now fixed do not count. Run the study first."
+            )
         return surrogate
 
     @classmethod
