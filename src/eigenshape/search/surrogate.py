@@ -64,8 +64,8 @@ class Surrogate:
         """The default method's models, whichever method the study uses."""
         if (surrogate := cls.fit_if_possible(situation)) is None:
             raise EigenshapeError(
-                f"A model needs {FEWEST_RESULTS} results and a free parameter. Those at another value "
-                "of a parameter that is now fixed do not count. Run the study first."
+                f"A model needs {FEWEST_RESULTS} results and a free parameter. Those at another "
+                "value of a parameter that is now fixed do not count. Run the study first."
             )
         return surrogate
 

@@ -66,14 +66,17 @@ def _among(propose: Callable[[Situation], Proposal], situation: Situation) -> Pr
         ) from None
 
 
+def _values(constraint: Constraint, known: Params) -> dict[str, Array]:
+    return {name: as_entries(known[name], name) for name in constraint.formula.names}
+
+
 def _least_margin(constraint: Constraint, known: Params) -> float:
-    values = {name: as_entries(known[name], name) for name in constraint.formula.names}
-    return float(constraint.margins(values).min())
+    return float(constraint.margins(_values(constraint, known)).min())
 
 
 def _holds(goals: Goals, known: Params) -> bool:
     finite = all(np.isfinite(as_entries(known[n], n)).all() for n in goals.names if n in known)
-    return finite and all(_least_margin(c, known) >= 0 for c in goals.constraints if c.cheap)
+    return finite and all(c.is_met(_values(c, known)) for c in goals.constraints if c.cheap)
 
 
 class Sketches:
