@@ -26,6 +26,15 @@ def test_a_shape_that_never_changes(tmp_path):
     assert study.best.outputs["f"] < 1e-3
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_ends_that_sometimes_come_near_are_never_joined(seed):
+    def fork(x):
+        return [(0, -x[0]), (1, -0.5), (2, -0.5), (2, 0.5), (1, 0.5), (0, x[1])]
+
+    basis = es.Eigenbasis.fit(fork, [(0.3, 1.2)] * 2, samples=40, seed=seed)
+    assert len(basis.feature_map.edges) == 5
+
+
 def test_a_small_discrete_space_runs_each_design_once(tmp_path):
     parameters = {"n": es.Integer(1, 4), "alloy": es.Choice("al", "ti", "fe"), "fixed": 2.0}
     study = new_study(tmp_path, parameters, minimize="f")

@@ -30,7 +30,8 @@ class Contour(FeatureMap):
 
     @classmethod
     def fit(cls, shapes: Sequence[Geometry], strict: bool) -> Self:
-        reference = shapes[0]
+        # Ends that come near in some designs are still free, whichever design was drawn first.
+        reference = min(shapes, key=lambda shape: sum(part.closed for part in shape.parts))
         for shape in shapes:
             if not same_nodes(shape, reference):
                 raise _changed(shape, reference)
