@@ -111,7 +111,7 @@ def test_a_wrong_option_is_reported_and_costs_no_trial(study, home, slurm, optio
     assert states(study) == ["pending"]
 
 
-@pytest.mark.skipif(not os.environ.get("FULL_FAULTS"), reason="Slurm's least limit is a minute")
+@pytest.mark.skipif(not {"FULL_FAULTS", "CI"} & {*os.environ}, reason="it waits for over a minute")
 def test_slurms_own_time_limit_is_a_timeout(study, home, slurm):
     study.run(shell(home, GATE), budget=1, backend=es.Slurm("--time=1"))
     assert "time limit" in study.trials[0].reason

@@ -89,6 +89,6 @@ def _boxes(reached: Array, costs: Array) -> tuple[Array, Array]:
     if costs.shape[1] > 1:
         # Unchecked, the front would run on into trades that nobody wants against the first design.
         gain = np.maximum(reached[0] - front.min(axis=0), costs[:10].std(axis=0))
-        reference = np.minimum(reference, reached[0] + 2 * np.where(gain > 0, gain, np.inf))
+        reference = np.minimum(reference, reached[0] + 4 * np.where(gain > 0, gain, np.inf))
     kept = np.linspace(0, len(front) - 1, min(len(front), MOST_ON_FRONT[costs.shape[1]]))
     return pareto.free_boxes(front[kept.round().astype(int)], reference)

@@ -25,7 +25,8 @@ class Warp(NamedTuple):
         if not len(gaps):
             return cls(centre, float(np.abs(centre).max()) or 1.0)
         # Late designs crowd round the best: the first ones remember the scale of the problem.
-        band = np.median(gaps) * 0.5 if tight else 50 * max(np.median(gaps[:10]), np.median(gaps))
+        typical = max(np.median(gaps[:end]) for end in (4, 10, None))
+        band = np.median(gaps) / 2 if tight else 50 * typical
         return cls(centre, float(max(band, np.abs(leaders - centre).max())))
 
     def __call__(self, y: Array) -> Array:

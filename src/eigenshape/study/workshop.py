@@ -1,7 +1,7 @@
 """Builds designs for the search: their shapes, coordinates and measures."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -60,6 +60,8 @@ class Workshop:
         self.survey = plan.survey
         self._space, self._goals = (problem.space, problem.goals) if problem else (space, goals)
         self._last: tuple[Params, Made] | None = None
+        # While the best design stays, every proposal asks for the same neighbours of it.
+        self._recent = lru_cache(3 * self.space.columns + 32)(lambda items: self.build(dict(items)))
         self._records: tuple[Record, ...] = ()
         self._emulator: tuple[object, Emulator] | None = None
         for name in problem.shape_measures if problem else ():
@@ -181,7 +183,7 @@ class Workshop:
 
     def sketch(self, params: Params, /) -> Built:
         if self.problem is not None and not self.is_emulated:
-            return self.build(params)
+            return self._recent(tuple(params.items()))
         if self.problem is None and not self._is_remembered:
             self.require_problem()
         known, u = self._exports.get(self.space.key(params)), self.space.encode(params)
