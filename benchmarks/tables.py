@@ -48,7 +48,9 @@ def against_peers(
     for problem in problems:
         found = gather(runs, problem, budget)
         if rival := best_peer(found):
-            yield from ((problem, ours, rival) for ours in found.values() if not ours.is_peer)
+            for name, ours in found.items():
+                if not ours.is_peer and "_workers" not in name:
+                    yield problem, ours, rival
 
 
 def savings_summary(duels: list[tuple[str, Series, Series]], size: int) -> Iterator[Row]:
