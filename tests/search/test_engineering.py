@@ -32,8 +32,8 @@ def test_an_equality_holds_within_its_tolerance(tmp_path):
     def solve(p):
         return {"f": p["x"] + p["y"], "g": p["x"] * p["y"]}
 
-    study = solved(tmp_path, SQUARE, solve, 25, minimize="f", constraints="g == 0.1 +- 0.001")
-    assert study.best.outputs["f"] == pytest.approx(2 * np.sqrt(0.099), abs=5e-3)
+    study = solved(tmp_path, SQUARE, solve, 35, minimize="f", constraints="g == 0.1 +- 0.001")
+    assert study.best.outputs["f"] == pytest.approx(2 * np.sqrt(0.099), abs=1e-3)
 
 
 def test_no_run_breaks_a_cheap_constraint_even_after_rounding(tmp_path):
