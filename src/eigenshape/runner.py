@@ -17,7 +17,7 @@ from eigenshape.evaluate.lock import sole_driver
 from eigenshape.evaluate.progress import Show, display
 from eigenshape.evaluate.run import Run
 from eigenshape.evaluate.solver import Solver
-from eigenshape.search.start import PAUSE_AFTER
+from eigenshape.search.evidence import PAUSE_AFTER
 from eigenshape.trial import Params, Trial
 
 Stop: TypeAlias = Literal["budget", "target", "time_limit", "exhausted"]
@@ -66,13 +66,13 @@ def run(
     solve: Callable[[Params], Any] | Solver,
     budget: int,
     *,
-    workers: int = 1,
-    backend: object = None,
-    timeout: Duration | None = None,
-    target: float | None = None,
-    time_limit: Duration | None = None,
-    retries: int = 5,
-    progress: bool | None = None,
+    workers: int,
+    backend: object,
+    timeout: Duration | None,
+    target: float | None,
+    time_limit: Duration | None,
+    retries: int,
+    progress: bool | None,
 ) -> Stop:
     """See `Study.run`."""
     limits = _Limits(

@@ -138,6 +138,14 @@ class Space:
             for name, p in self.parameters.items()
         }
 
+    def checked_row(self, row: Any, role: str) -> Params:
+        """As `checked`, but the values may also come unnamed, in the parameters' order."""
+        if not isinstance(row, Mapping):
+            if np.shape(row) != (len(self.names),):
+                raise EigenshapeError(f"{role} needs {len(self.names)} values, not {row!r:.80}.")
+            row = dict(zip(self.names, row, strict=True))
+        return self.checked(row)
+
     def contains(self, params: Params) -> bool:
         """Whether a design is within bounds. One between two steps counts: it was really built."""
         return all(

@@ -13,7 +13,7 @@ from evaluate.stand_ins import open_study, states
 
 import eigenshape as es
 from eigenshape.evaluate.duration import seconds
-from eigenshape.search.start import PAUSE_AFTER
+from eigenshape.search.evidence import PAUSE_AFTER
 
 
 def scripted(*acts):

@@ -15,7 +15,7 @@ GROWTH, LEAST_RADIUS = 1.5, 0.04
 
 def first_radius(space: Space) -> float:
     """A step of the same length in any dimension: in many, a uniform design is wavy and poor."""
-    return min(0.5, 0.5 / math.sqrt(max(space.ordered, 1)))
+    return 0.5 / math.sqrt(max(space.ordered, 1))
 
 
 def radius(space: Space, evidence: Evidence, start: int, parallel: int) -> float:

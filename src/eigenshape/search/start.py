@@ -8,11 +8,9 @@ from eigenshape.arrays import Array
 from eigenshape.gp.kernels import squared_distances
 from eigenshape.search.admission import anywhere, repaired, retreated
 from eigenshape.search.designs import Design, Designs
-from eigenshape.search.evidence import PAUSE_AFTER, Evidence
+from eigenshape.search.evidence import Evidence
 from eigenshape.search.situation import Situation
 from eigenshape.search.steps import bold_directions
-
-__all__ = ["PAUSE_AFTER", "start_designs"]
 
 LARGE_BATCH = 8
 

@@ -53,13 +53,7 @@ def sampled(space: Space, samples: int, seed: int, designs: Any) -> list[tuple[A
 
 
 def _checked(space: Space, design: Any) -> Params:
-    if not isinstance(design, Mapping):
-        if np.shape(design) != (len(space.names),):
-            raise EigenshapeError(
-                f"Each of `designs` needs {len(space.names)} values, not {design!r:.80}."
-            )
-        design = dict(zip(space.names, design, strict=True))
-    return space.checked(design)
+    return space.checked_row(design, "Each of `designs`")
 
 
 class Builder:

@@ -195,13 +195,7 @@ def _designs(X: Any, family: Family) -> list[Params]:
 
 
 def _design(row: Any, space: Space) -> Params:
-    if not isinstance(row, Mapping):
-        if np.shape(row) != (len(space.names),):
-            raise EigenshapeError(
-                f"Each row of X needs {len(space.names)} values, not {row!r:.80}."
-            )
-        row = dict(zip(space.names, row, strict=True))
-    params = space.checked(row)
+    params = space.checked_row(row, "Each row of X")
     if lost := space.unencoded(params):
         raise EigenshapeError(
             f"The bounds do not allow {params[lost[0]]!r} for {lost[0]!r}. Widen them."
