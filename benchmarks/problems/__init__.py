@@ -1,6 +1,6 @@
 """The problems by name, in groups."""
 
-from benchmarks.problems import airfoils, analytic, awkward, hull, physics, plates
+from benchmarks.problems import airfoils, analytic, awkward, hull, magnet, physics, plates, xfoil
 
 _GROUPS = {
     "reference": [
@@ -19,11 +19,13 @@ _GROUPS = {
         awkward.RAY20,  # several basins, the best far from the baseline
         awkward.FILTER20,  # the shape says nothing about the cost
     ],
-    # Chosen before any tuning. Run these only to confirm, never to choose between methods.
+    # Chosen apart from all tuning. Run these only to confirm, never to choose between methods.
     "set_aside": [
         physics.HORN24,
         physics.SLIDE24,  # a strongly nonlinear CAD map
         awkward.BEARING22,  # a poor, rough baseline
+        xfoil.CST20,  # the real XFOIL
+        magnet.POLE18,
     ],
     "engineering": [
         airfoils.NACA22_LIMITS,

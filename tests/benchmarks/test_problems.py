@@ -1,13 +1,34 @@
 """Each solver against a closed form, and each problem for the trait that it stands for."""
 
+import os
+import shutil
+from contextlib import suppress
+
 import numpy as np
+import psutil
 import pytest
 from scipy.integrate import quad
 from scipy.optimize import minimize
 from scipy.special import jv, spherical_jn
 
-from benchmarks.problems import CASES, GROUPS, airfoils, analytic, awkward, hull, physics, plates
+from benchmarks.problems import (
+    CASES,
+    GROUPS,
+    airfoils,
+    analytic,
+    awkward,
+    hull,
+    magnet,
+    physics,
+    plates,
+    xfoil,
+)
 from benchmarks.problems.curves import ALONG
+
+needs_xfoil = pytest.mark.skipif(
+    not (shutil.which("xfoil") and shutil.which("cc")) and os.environ.get("CI") != "true",
+    reason="XFOIL or a C compiler is missing",
+)
 
 
 def random_designs(case, count):
@@ -20,7 +41,12 @@ def descend(case, start):
 
 
 @pytest.mark.parametrize(
-    "case", [c for c in CASES.values() if not c.can_fail], ids=lambda c: c.name
+    "case",
+    [
+        pytest.param(case, id=name, marks=[needs_xfoil] if case is xfoil.CST20 else [])
+        for name, case in CASES.items()
+        if not case.can_fail
+    ],
 )
 def test_goals_are_finite_across_the_box(case):
     for x in [case.baseline, case.lower, case.upper, *random_designs(case, 2)]:
@@ -167,3 +193,60 @@ def test_butterworths_elements_are_in_the_box_and_the_lid_changes_nothing():
         best = np.clip(np.r_[elements, x[awkward.ORDER :]], case.lower, case.upper)
         assert awkward.filter20_cost(best) == pytest.approx(0, abs=1e-12)
         assert np.array_equal(case.shape(best), case.shape(x))
+
+
+def test_round_poles_have_the_field_of_two_line_charges():
+    radius, height = 20, 45
+    circle = 1j * height - 1j * radius * np.exp(1j * np.pi * ALONG)
+    focus, z = np.sqrt(height**2 - radius**2), magnet.GOOD_FIELD_RIM
+    exact = (1 / (z - 1j * focus) - 1 / (z + 1j * focus)).conj() / np.arccosh(height / radius)
+    assert magnet.gap_field(circle, z) == pytest.approx(exact, rel=1e-3)
+
+
+def test_the_field_is_even_deep_between_flat_poles():
+    outline = magnet.whole_outline(magnet.pole18_shape(magnet.POLE18.baseline))
+    field = magnet.gap_field(outline, np.array([0, 10 + 15j]))
+    assert field == pytest.approx(-1j / magnet.HALF_GAP, rel=1e-3)
+
+
+def test_every_cst_airfoil_is_as_thick_and_its_sides_never_cross():
+    for x in [xfoil.CST20.lower, xfoil.CST20.upper, *random_designs(xfoil.CST20, 20)]:
+        height = xfoil.cst20_shape(x)[:, 1]
+        thickness = (height - height[::-1])[:80]
+        assert thickness.max() == pytest.approx(0.15)
+        assert thickness.min() > 0
+
+
+@needs_xfoil
+def test_xfoils_drag_repeats_and_is_near_neuralfoils():
+    x = xfoil.CST20.baseline
+    polars = [airfoils.polar(xfoil.cst20_shape(x), alpha, 1e6) for alpha in (2, 2.5, 3)]
+    cd = np.interp(xfoil.LIFT, [each["cl"] for each in polars], [each["cd"] for each in polars])
+    assert xfoil.cst20_cost(x) == xfoil.cst20_cost(x) == pytest.approx(1e4 * cd, rel=0.03)
+
+
+def pretend_xfoil(folder, monkeypatch, script):
+    (folder / "xfoil").write_text(f"#!/bin/sh\n{script}\n")
+    (folder / "xfoil").chmod(0o755)
+    monkeypatch.setenv("PATH", str(folder))
+
+
+def test_a_run_without_a_polar_has_a_poor_cost(tmp_path, monkeypatch):
+    pretend_xfoil(tmp_path, monkeypatch, "exit 0")
+    assert xfoil.cst20_cost(xfoil.CST20.baseline) == xfoil.FAILED_DRAG
+
+
+def test_a_run_that_hangs_is_ended_and_has_a_poor_cost(tmp_path, monkeypatch):
+    pretend_xfoil(tmp_path, monkeypatch, f"echo $$ > {tmp_path}/pid; exec /bin/sleep 60")
+    monkeypatch.setattr(xfoil, "SECONDS_A_RUN", 2)
+    assert xfoil.cst20_cost(xfoil.CST20.baseline) == xfoil.FAILED_DRAG
+    with suppress(psutil.NoSuchProcess):
+        hung = psutil.Process(int((tmp_path / "pid").read_text()))
+        psutil.wait_procs([hung], timeout=2)
+        assert hung.status() == psutil.STATUS_ZOMBIE
+
+
+def test_a_missing_xfoil_is_an_error_and_no_cost(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(RuntimeError, match="not on the PATH"):
+        xfoil.cst20_cost(xfoil.CST20.baseline)
