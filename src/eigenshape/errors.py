@@ -1,7 +1,10 @@
-"""The errors that eigenshape raises on purpose."""
+"""The errors that eigenshape raises on purpose, and the words that their messages share."""
 
+import math
 from collections.abc import Iterable
 from difflib import get_close_matches
+from numbers import Real
+from typing import Any
 
 
 class EigenshapeError(Exception):
@@ -38,3 +41,13 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     if nearest := get_close_matches(name.casefold(), by_folded, n=1):
         return f"Did you mean {by_folded[nearest[0]]!r}?"
     return f"Known names: {', '.join(list(by_folded.values())[:30]) or 'none'}."
+
+
+def whole_number(value: Any, name: str, *, least: int) -> int:
+    """The value as an int, or else an error that names the option."""
+    is_number = isinstance(value, Real) and not isinstance(value, bool)
+    if is_number and least <= value < math.inf and int(value) == value:
+        return int(value)
+    raise EigenshapeError(
+        f"{name} must be a whole number of at least {least}, but is {value!r:.80}."
+    )

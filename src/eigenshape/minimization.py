@@ -12,12 +12,12 @@ import numpy as np
 import scipy
 
 from eigenshape.arrays import Array
-from eigenshape.errors import EigenshapeError
+from eigenshape.errors import EigenshapeError, whole_number
 from eigenshape.parameters import Choice
 from eigenshape.problem import Problem
-from eigenshape.runner import whole_number
 from eigenshape.space import Space, as_vector
 from eigenshape.study.base import BaseStudy
+from eigenshape.study.intake import check_room
 
 if TYPE_CHECKING:
     from scipy.optimize import OptimizeResult
@@ -54,7 +54,7 @@ def minimize(
     for name, function in (("fun", fun), ("shape", fun if shape is None else shape)):
         if not callable(function):
             raise EigenshapeError(f"`{name}` must be a function of an array, not {function!r:.80}.")
-    whole_number(budget, "budget", least=1)
+    check_room(whole_number(budget, "budget", least=1))
     problem = Problem(
         _parameters(Space.from_bounds(bounds), x0),
         shape=None if shape is None else lambda params: shape(as_vector(params)),
@@ -88,8 +88,8 @@ def _study(
     place, study, is_kept = mkdtemp(prefix="eigenshape-"), None, False
     try:
         study = BaseStudy(place, problem, seed, method)
-        study.store.database.durable = False
-        yield study
+        with study.store.database.temporary():
+            yield study
     except BaseException as error:
         is_kept = True  # Also if the study cannot be read just now.
         if is_kept := study is not None and bool(study.front):

@@ -3,22 +3,21 @@
 import math
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from numbers import Real
 from typing import Any, Literal, Protocol, TypeAlias
 
-from eigenshape.errors import EigenshapeError, SearchExhausted, StudyPaused
+from eigenshape.errors import EigenshapeError, SearchExhausted, StudyPaused, whole_number
 from eigenshape.evaluate.attempt import Outcome
 from eigenshape.evaluate.duration import Duration, seconds
 from eigenshape.evaluate.launcher import Launcher, Site
 from eigenshape.evaluate.lock import sole_driver
 from eigenshape.evaluate.progress import Show, display
 from eigenshape.evaluate.run import Run
-from eigenshape.evaluate.solver import Solver
+from eigenshape.goals import Goals
 from eigenshape.search.evidence import PAUSE_AFTER
-from eigenshape.trial import Params, Trial
+from eigenshape.trial import Trial
 
 Stop: TypeAlias = Literal["budget", "target", "time_limit", "exhausted"]
 
@@ -32,7 +31,7 @@ class Driven(Site, Protocol):
     """What the loop needs of a study."""
 
     @property
-    def goals(self) -> Any: ...
+    def goals(self) -> Goals: ...
     @property
     def trials(self) -> Sequence[Trial]: ...
     @property
@@ -52,37 +51,30 @@ class Driven(Site, Protocol):
     def objective_values(self, trial: Trial, /) -> Sequence[float]: ...
 
 
-@dataclass(frozen=True)
-class _Limits:
-    budget: int
-    workers: int
-    retries: int
-    target: float | None
-    deadline: float
+class Limits:
+    """How far the loop may go. See `Study.run`."""
+
+    def __init__(
+        self,
+        goals: Goals,
+        budget: int,
+        workers: int,
+        retries: int,
+        target: float | None,
+        time_limit: Duration | None,
+    ) -> None:
+        self.budget = whole_number(budget, "budget", least=1)
+        self.workers = whole_number(workers, "workers", least=1)
+        self.retries = whole_number(retries, "retries", least=0)
+        self.deadline = time.monotonic() + (seconds(time_limit, "time_limit") or math.inf)
+        if target is not None and not (isinstance(target, Real) and math.isfinite(target)):
+            raise EigenshapeError(f"target must be a finite number, but is {target!r}.")
+        if target is not None and len(goals.objectives) > 1:
+            raise EigenshapeError("target needs a single objective. Remove it, or use time_limit.")
+        self.target = target
 
 
-def run(
-    study: Driven,
-    solve: Callable[[Params], Any] | Solver,
-    budget: int,
-    *,
-    workers: int,
-    backend: object,
-    timeout: Duration | None,
-    target: float | None,
-    time_limit: Duration | None,
-    retries: int,
-    progress: bool | None,
-) -> Stop:
-    """See `Study.run`."""
-    limits = _Limits(
-        whole_number(budget, "budget", least=1),
-        whole_number(workers, "workers", least=1),
-        whole_number(retries, "retries", least=0),
-        _target(target, study),
-        time.monotonic() + (seconds(time_limit, "time_limit") or math.inf),
-    )
-    launcher = Launcher(study, solve, backend, seconds(timeout, "timeout"), limits.workers)
+def run(study: Driven, launcher: Launcher, limits: Limits, progress: bool | None) -> Stop:
     try:
         with (
             sole_driver(study.folder),
@@ -101,7 +93,7 @@ class _Driver:
     """Holds nothing that a crash could lose: a new one finds its way from the pending trials."""
 
     def __init__(
-        self, study: Driven, launcher: Launcher, limits: _Limits, show: Show | None
+        self, study: Driven, launcher: Launcher, limits: Limits, show: Show | None
     ) -> None:
         self.study, self.launcher, self.limits, self.show = study, launcher, limits, show
         self.running: dict[int, Run] = {}
@@ -295,21 +287,3 @@ class _Driver:
             remarks = [self.best, *(f"{count} {what}" for what, count in counts.items() if count)]
             finished = self.study.spent - running - len(self.waiting)
             self.show(finished, ", ".join(filter(None, remarks)))
-
-
-def whole_number(value: object, name: str, *, least: int) -> int:
-    if isinstance(value, Real) and not isinstance(value, bool):
-        number = float(value)
-        if number.is_integer() and number >= least:
-            return int(number)
-    raise EigenshapeError(f"{name} must be a whole number of at least {least}, but is {value!r}.")
-
-
-def _target(target: object, study: Driven) -> float | None:
-    if target is None:
-        return None
-    if not isinstance(target, Real) or not math.isfinite(target):
-        raise EigenshapeError(f"target must be a finite number, but is {target!r}.")
-    if len(study.goals.objectives) > 1:
-        raise EigenshapeError("target needs a single objective. Remove it, or use time_limit.")
-    return float(target)

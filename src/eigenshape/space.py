@@ -5,6 +5,7 @@ A number takes one column of u, a choice one column an option, and a fixed param
 
 import itertools
 import math
+import operator
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from typing import Any, Self
@@ -20,7 +21,7 @@ MAX_COLUMNS = 1000
 
 
 class Space:
-    """Named parameters. `ordered` counts the leading columns of u, which belong to numbers."""
+    """Named parameters. The `free` ones take columns of u: first the `ordered` many `numbers`."""
 
     def __init__(self, parameters: Mapping[str, Any]) -> None:
         if not isinstance(parameters, Mapping) or not parameters:
@@ -31,11 +32,13 @@ class Space:
             raise EigenshapeError(f"A parameter's name must be text, not {bad[0]!r}.")
         self.parameters = {name: as_parameter(name, given) for name, given in parameters.items()}
         self.names = tuple(self.parameters)
-        free = {name: p for name, p in self.parameters.items() if p.levels > 1}
-        self._numbers = {name: p for name, p in free.items() if isinstance(p, Real)}
-        self._stepped = [(i, n, p) for i, (n, p) in enumerate(self._numbers.items()) if p.step]
+        self.free = free = {name: p for name, p in self.parameters.items() if p.levels > 1}
+        self.numbers = {name: p for name, p in free.items() if isinstance(p, Real)}
+        self._others = {n: p for n, p in self.parameters.items() if n not in self.numbers}
+        self._stepped = [(i, n, p) for i, (n, p) in enumerate(self.numbers.items()) if p.step]
+        self._whole = [name for name, p in self.numbers.items() if isinstance(p, Integer)]
         self._template = {name: _first(p) for name, p in self.parameters.items()}
-        self.ordered = self.columns = len(self._numbers)
+        self.ordered = self.columns = len(self.numbers)
         self.choices: dict[str, slice] = {}
         for name, parameter in free.items():
             if isinstance(parameter, Choice):
@@ -46,9 +49,10 @@ class Space:
                 f"There are {self.columns:,} free parameters, counting each option of a choice; "
                 f"the limit is {MAX_COLUMNS:,}."
             )
-        numbers = self._numbers.values()
+        numbers = self.numbers.values()
         self._lower = np.array([p.lower for p in numbers], dtype=float)
         self._upper = np.array([p.upper for p in numbers], dtype=float)
+        self._ends = self._lower.tolist(), self._upper.tolist()
         self._log = np.flatnonzero([p.log for p in numbers])
         self._origin = self._scaled(self._lower)
         self._span = self._scaled(self._upper) - self._origin
@@ -69,14 +73,16 @@ class Space:
 
     def encode(self, params: Params) -> Array:
         """The point (columns,) of a design: outside the unit box if that is out of bounds."""
-        u = np.zeros(self.columns)
-        values = np.array([params[name] for name in self._numbers], dtype=float)
-        u[: self.ordered] = (self._scaled(values) - self._origin) / self._span
-        for name, columns in self.choices.items():
-            parameter = self.parameters[name]
-            count = columns.stop - columns.start
-            u[columns] = [parameter.level(i) == params[name] for i in range(count)]
-        return u
+        values = np.fromiter(map(params.__getitem__, self.numbers), float, self.ordered)
+        u = (self._scaled(values) - self._origin) / self._span
+        if not self.choices:
+            return u
+        chosen = [
+            self.parameters[name].level(index) == params[name]
+            for name, columns in self.choices.items()
+            for index in range(columns.stop - columns.start)
+        ]
+        return np.concatenate([u, chosen])
 
     def decode(self, u: Array) -> Params:
         """The allowed design nearest to a point. Round-off never takes it past a bound."""
@@ -88,7 +94,7 @@ class Space:
         np.copyto(values, self._upper, where=ordered >= 1)
         values = np.minimum(np.maximum(values, self._lower), self._upper)
         params = self._template.copy()
-        params.update(zip(self._numbers, values.tolist(), strict=True))
+        params.update(zip(self.numbers, values.tolist(), strict=True))
         for _, name, p in self._stepped:
             index = round((params[name] - p.lower) / (p.step or 1))
             params[name] = p.level(min(index, int(p.levels) - 1))
@@ -131,7 +137,7 @@ class Space:
             hint = suggestion(str(unknown[0]), self.names)
             raise EigenshapeError(f"There is no parameter {unknown[0]!r}. {hint}")
         params = {**(defaults or {}), **params}
-        if missing := [n for n, p in self.parameters.items() if n not in params and p.levels > 1]:
+        if missing := [name for name in self.free if name not in params]:
             raise EigenshapeError(f"The design has no value for {', '.join(map(repr, missing))}.")
         return {
             name: p.checked(params.get(name, self._template[name]), f"The parameter {name!r}")
@@ -148,11 +154,12 @@ class Space:
 
     def contains(self, params: Params) -> bool:
         """Whether a design is within bounds. One between two steps counts: it was really built."""
-        return all(
-            p.lower <= params[name] <= p.upper and not (isinstance(p, Integer) and params[name] % 1)
-            if isinstance(p, Real)
-            else p.allows(params[name])
-            for name, p in self.parameters.items()
+        values, (lower, upper) = [params[name] for name in self.numbers], self._ends
+        return (
+            all(map(operator.le, lower, values))
+            and all(map(operator.le, values, upper))
+            and not any(params[name] % 1 for name in self._whole)
+            and all(_is_within(p, params[name]) for name, p in self._others.items())
         )
 
     def key(self, params: Params) -> tuple[Any, ...]:
@@ -161,11 +168,7 @@ class Space:
 
     def unencoded(self, params: Params) -> list[str]:
         """Parameters whose value `encode` loses: fixed at another value, or an option now gone."""
-        return [
-            name
-            for name, p in self.parameters.items()
-            if name not in self._numbers and not p.allows(params[name])
-        ]
+        return [name for name, p in self._others.items() if not p.allows(params[name])]
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -202,6 +205,13 @@ def _first(parameter: Parameter) -> Any:
     return parameter.lower if isinstance(parameter, Real) else parameter.options[0]
 
 
+def _is_within(parameter: Parameter, value: Any) -> bool:
+    if isinstance(parameter, Choice):
+        return parameter.allows(value)
+    is_fraction = isinstance(parameter, Integer) and value % 1
+    return parameter.lower <= value <= parameter.upper and not is_fraction
+
+
 def as_vector(params: Params) -> Array:
     """A design as the 1-D array that SciPy-style functions take."""
-    return np.array(list(params.values()), dtype=float)
+    return np.fromiter(params.values(), float, len(params))

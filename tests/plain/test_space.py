@@ -102,3 +102,21 @@ def test_a_users_design_is_made_plain_and_checked():
     ]:
         with pytest.raises(es.EigenshapeError, match=message):
             space.checked(params)
+
+
+@pytest.mark.parametrize(
+    ("change", "is_inside", "lost"),
+    [
+        ({}, True, []),
+        ({"stepped": 0.33}, True, []),
+        ({"plain": 0.09}, False, []),
+        ({"log": 3.4}, False, []),
+        ({"ribs": 2.5}, False, []),
+        ({"fixed": 2.6}, False, ["fixed"]),
+        ({"alloy": "steel"}, False, ["alloy"]),
+    ],
+)
+def test_a_design_from_elsewhere_is_placed(change, is_inside, lost):
+    space = Space(MIXED)
+    assert space.contains(space.baseline | change) == is_inside
+    assert space.unencoded(space.baseline | change) == lost

@@ -100,3 +100,15 @@ def test_a_reason_may_hold_any_text(study):
     reason = "Ölfluss '; --\n\udcff"
     study.fail(study.ask().id, reason)
     assert study.trials[2].reason == reason.replace("\udcff", r"\udcff")
+
+
+def test_a_temporary_study_keeps_no_lock_and_gives_up_a_transaction_as_any_other(study):
+    before = study.trials
+    with study.store.database.temporary():
+        with pytest.raises(KeyboardInterrupt), study.store.writing() as writer:
+            writer.put(writer.records[0]._replace(trial=es.Trial(2, before[0].params)))
+            raise KeyboardInterrupt
+        assert study.trials == before
+        es.Study.open(study.folder).exclude(1)
+        assert study.trial(1).excluded
+    assert study.store.database.durable

@@ -54,7 +54,7 @@ def import_runs(
     if file.exports:
         runs = file.exports.completed(RunTable(table, space, goals))
     else:
-        table.require([n for n, p in space.parameters.items() if p.levels > 1 and n not in fills])
+        table.require([name for name in space.free if name not in fills])
         runs = list(RunTable(table, space, goals))
     # All rows are checked before a study is started for them.
     runs = [whole(replace(run, params=filled | run.params), space) for run in runs]

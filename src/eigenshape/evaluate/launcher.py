@@ -9,6 +9,7 @@ from typing import Any, Protocol
 from eigenshape.errors import EigenshapeError, ShapeError, TryAgain
 from eigenshape.evaluate.attempt import DRIVER, Attempt, Order, Outcome
 from eigenshape.evaluate.backends import as_backend
+from eigenshape.evaluate.duration import Duration, seconds
 from eigenshape.evaluate.function import Function
 from eigenshape.evaluate.run import Called, Run, Supervised
 from eigenshape.evaluate.solver import Solver
@@ -33,7 +34,7 @@ class Launcher:
     """Raises, before any run, if the solver or the back end cannot be used."""
 
     def __init__(
-        self, study: Site, solve: object, backend: object, timeout: float | None, workers: int
+        self, study: Site, solve: object, backend: object, timeout: Duration | None, workers: int
     ) -> None:
         if not isinstance(solve, Solver) and not callable(solve):
             raise EigenshapeError(
@@ -41,7 +42,7 @@ class Launcher:
             )
         self.study, self.backend = study, as_backend(backend)
         self.solver = solve if isinstance(solve, Solver) else Function(solve)
-        self.timeout = timeout or self.solver.timeout
+        self.timeout = seconds(timeout, "timeout") or self.solver.timeout
         is_simple = workers == 1 and timeout is None and backend is None
         self._inline = self.solver if is_simple and isinstance(self.solver, Function) else None
         if not self._inline:

@@ -59,8 +59,7 @@ def read_designs(
 ) -> dict[str, Params]:
     """Each design of a table under its id."""
     table = open_table(path, space.names, sheet)
-    free = [name for name, parameter in space.parameters.items() if parameter.levels > 1]
-    columns = table.require(free) | table.find(space.names)
+    columns = table.require(list(space.free)) | table.find(space.names)
     column = id_column(table, heading, columns.values())
     designs: dict[str, Params] = {}
     first: dict[Hashable, tuple[str, int]] = {}

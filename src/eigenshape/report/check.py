@@ -118,8 +118,8 @@ class Check:
     def facts(self) -> dict[str, str]:
         """What was found, under short headings."""
         sample, space = self._sample, self._study.space
-        fixed = sum(p.levels == 1 for p in space.parameters.values())
-        facts = {"Parameters": f"{len(space.names) - fixed}" + f", and {fixed} fixed" * bool(fixed)}
+        fixed = len(space.names) - len(space.free)
+        facts = {"Parameters": f"{len(space.free)}" + f", and {fixed} fixed" * bool(fixed)}
         if self._basis is not None:
             facts["Dimension"] = (
                 f"99% of the shapes' variance lies in {count(self.dimension, 'eigenshape')}, "

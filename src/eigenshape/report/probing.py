@@ -13,7 +13,6 @@ from eigenshape.arrays import Array
 from eigenshape.errors import ShapeError
 from eigenshape.geometry import Geometry
 from eigenshape.goals import as_entries
-from eigenshape.parameters import Real
 from eigenshape.problem import Problem
 from eigenshape.search.designs import Designs
 from eigenshape.search.situation import Built
@@ -117,7 +116,7 @@ def roles(study: BaseStudy) -> Roles:
     sizes = {name: float(effects[place].max()) for name, place in columns.items()}
     dead = [name for name, place in columns.items() if basis.hidden[place].all()]
     weak = [name for name, size in sizes.items() if size < WEAK and name not in dead]
-    numbers = list(columns)[: space.ordered]
+    numbers = list(space.numbers)
     strong = [column for column, name in enumerate(numbers) if name not in dead + weak]
     groups = _parallel(slopes[:, strong] / np.maximum(lengths[:, strong, None], 1e-300))
     return Roles(sizes, dead, weak, [[numbers[strong[i]] for i in group] for group in groups])
@@ -131,8 +130,7 @@ def has_too_few_shapes(study: BaseStudy) -> bool:
 
 
 def _columns(space: Space) -> dict[str, slice]:
-    numbers = [n for n, p in space.parameters.items() if isinstance(p, Real) and p.levels > 1]
-    return {name: slice(i, i + 1) for i, name in enumerate(numbers)} | space.choices
+    return {name: slice(i, i + 1) for i, name in enumerate(space.numbers)} | space.choices
 
 
 def _parallel(directions: Array) -> list[list[int]]:

@@ -51,11 +51,7 @@ class Sensitivity:
     def __init__(self, surrogate: Surrogate, workshop: Workshop) -> None:
         self._surrogate, self._workshop = surrogate, workshop
         self._basis, self._space = workshop.basis, surrogate.designs.space
-        self.numbers = {
-            name: p
-            for name, p in self._space.parameters.items()
-            if isinstance(p, Real) and p.levels > 1
-        }
+        self.numbers = self._space.numbers
         evidence = surrogate.evidence
         listed = [Quantity(o.text, o.sign, o.formula) for o in evidence.objectives]
         listed += [

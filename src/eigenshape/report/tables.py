@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from eigenshape.parameters import Real
 from eigenshape.report.standing import ON_LIMIT, Standing
 from eigenshape.trial import Trial
 
@@ -30,8 +29,8 @@ def settings(standing: Standing, trial: Trial) -> list[Setting]:
     space, before = standing.space, (standing.reference or trial).params
     places = zip(*(space.encode(p).tolist() for p in (trial.params, before)), strict=True)
     found = []
-    for name, p in space.parameters.items():
-        if not isinstance(p, Real) or p.levels == 1:
+    for name in space.names:
+        if (p := space.numbers.get(name)) is None:
             found.append(Setting(name, trial.params[name], before[name]))
             continue
         place, earlier = np.clip(next(places), 0, 1).tolist()

@@ -8,7 +8,7 @@ from uuid import uuid4
 from zipfile import BadZipFile
 
 from eigenshape.errors import StoreError
-from eigenshape.shapes.geometry import Geometry
+from eigenshape.geometry import Geometry
 from eigenshape.store.tables import packed, unpacked
 from eigenshape.trial import Params
 

@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import quote
 
@@ -44,6 +44,7 @@ class Database:
     def __init__(self, folder: Path, *, create: bool) -> None:
         self.path = folder / FILE
         self.durable = True
+        self._spare: list[sqlite3.Connection] | None = None
         self._uri = f"file:{quote(os.fsencode(self.path))}?mode=rw"
         if not exists(folder):
             if not create:
@@ -90,13 +91,35 @@ class Database:
         return not tables
 
     @contextmanager
+    def temporary(self) -> Iterator[None]:
+        """For a study that one thread uses and then deletes: one connection, and no syncing."""
+        self.durable, self._spare = False, []
+        try:
+            yield
+        finally:
+            for connection in self._spare:
+                connection.close()
+            self.durable, self._spare = True, None
+
+    def _connection(self) -> sqlite3.Connection:
+        if self._spare:
+            return self._spare.pop()
+        return sqlite3.connect(self._uri, uri=True, timeout=BUSY_SECONDS, isolation_level=None)
+
+    @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
         try:
-            connection = sqlite3.connect(
-                self._uri, uri=True, timeout=BUSY_SECONDS, isolation_level=None
-            )
-            with closing(connection):
+            connection = self._connection()
+            try:
                 yield connection
+            except BaseException:
+                connection.close()
+                raise
+            if self._spare is None:
+                connection.close()
+            else:
+                connection.rollback()
+                self._spare.append(connection)
         except sqlite3.Error as error:
             raise StoreError(self._explained(error)) from error
 

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from eigenshape.arrays import Array
-from eigenshape.shapes.geometry import Geometry
+from eigenshape.geometry import Geometry
 from eigenshape.store.database import Database
 from eigenshape.trial import Outputs, Params, Trial
 

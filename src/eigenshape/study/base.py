@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any, Literal, Self, overload
 
 from eigenshape import runner
-from eigenshape.errors import EigenshapeError, SearchExhausted, StoreError
+from eigenshape.errors import EigenshapeError, SearchExhausted, StoreError, whole_number
 from eigenshape.evaluate.duration import Duration
+from eigenshape.evaluate.launcher import Launcher
 from eigenshape.evaluate.solver import Solver
 from eigenshape.goals import Goals
 from eigenshape.problem import Problem
@@ -20,7 +21,7 @@ from eigenshape.shapes.basis import Eigenbasis
 from eigenshape.space import Space
 from eigenshape.store import Record, Store
 from eigenshape.study.cad.proposing import proposed
-from eigenshape.study.intake import Intake
+from eigenshape.study.intake import Intake, check_room
 from eigenshape.study.ledger import detached
 from eigenshape.study.setup import checked_seed, set_up
 from eigenshape.study.workshop import Plan, Workshop
@@ -105,7 +106,7 @@ class BaseStudy(Intake):
         if n is None:
             return self._ask(origin)
         asked: list[Trial] = []
-        self._check_room(runner.whole_number(n, "n", least=1))
+        check_room(len(self._trials()) + whole_number(n, "n", least=1))
         try:
             while len(asked) < n:
                 asked.append(self._ask(origin))
@@ -117,8 +118,8 @@ class BaseStudy(Intake):
     def _ask(self, origin: Literal["ask", "run"]) -> Trial:
         # The proposal is made outside the transaction, so that it keeps no `tell` waiting.
         while True:
-            self._check_room(1)
             situation = self.situation()
+            check_room(len(situation.trials) + 1)
             with one_thread():
                 (params, state), refused = proposed(self.method.propose, situation, self.workshop)
             geometry, built = self.workshop.make(params)
@@ -178,11 +179,10 @@ class BaseStudy(Intake):
         best feasible design reaches `target`, or after `time_limit`; runs under way are awaited.
         A run that the machine spoils is repeated up to `retries` times.
         """
-        self._check_room(runner.whole_number(budget, "budget", least=1) - self.spent)
-        return runner.run(
-            self, solve, budget, workers=workers, backend=backend, timeout=timeout, target=target,
-            time_limit=time_limit, retries=retries, progress=progress,
-        )  # fmt: skip
+        limits = runner.Limits(self.goals, budget, workers, retries, target, time_limit)
+        check_room(len(self._trials()) + limits.budget - self.spent)
+        launcher = Launcher(self, solve, backend, timeout, limits.workers)
+        return runner.run(self, launcher, limits, progress)
 
 
 def _absolute(folder: object) -> Path:

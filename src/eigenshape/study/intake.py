@@ -3,12 +3,13 @@
 import time
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from itertools import islice
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from eigenshape.errors import EigenshapeError, ShapeError
-from eigenshape.shapes.geometry import Geometry
+from eigenshape.geometry import Geometry
 from eigenshape.store import Record
 from eigenshape.study import results
 from eigenshape.study.ledger import Ledger, amend, detached
@@ -69,9 +70,11 @@ class Intake(Ledger):
         Text in place of the outputs is the reason why the run failed.
         """
         runs = _tuples(runs, "params", "outputs")
-        self._check_room(len(runs))
         blank = Trial(-1, {}, origin="add", created=time.time())
         designs = [self.space.checked(params) for params, _ in runs]
+        # Before any shape is built. Only the outputs can tell whether a stored design is new too.
+        stored = [self.space.key(trial.params) for trial in self._trials()]
+        check_room(len(stored) + len({*map(self.space.key, designs)} - {*stored}))
         self.workshop.prepare(designs)
         prepared = []
         for params, (_, outputs) in zip(designs, runs, strict=True):
@@ -86,13 +89,8 @@ class Intake(Ledger):
                     writer.put(record._replace(trial=new))
                     writer.put_shape(new.id, geometry)
                 added.append(detached(known[identity]))
+            check_room(len(writer.records))
         return added
-
-    def _check_room(self, more: int) -> None:
-        if len(self.store.snapshot().records) + more > MAX_TRIALS:
-            raise EigenshapeError(
-                f"A study holds at most {MAX_TRIALS:,} trials. Start another from the best of them."
-            )
 
     def _placed(self, trial: Trial, params: Params) -> tuple[Record, Geometry | None]:
         """The trial at another design, with that design's measures, coordinates and shape."""
@@ -112,8 +110,18 @@ class Intake(Ledger):
         return results.finished(trial, results.named(outputs, self.goals), self.goals)
 
 
+def check_room(trials: int) -> None:
+    """Refuse what would bring a study to so many trials."""
+    if trials > MAX_TRIALS:
+        raise EigenshapeError(
+            f"A study holds at most {MAX_TRIALS:,} trials. Keep to that, or start another from "
+            "the best of them."
+        )
+
+
 def _tuples(given: object, *parts: str) -> list[tuple[Any, ...]]:
-    rows: list[Any] = list(given) if isinstance(given, Iterable) else [given]
+    rows: list[Any] = [*islice(given, MAX_TRIALS + 1)] if isinstance(given, Iterable) else [given]
+    check_room(len(rows))
     for row in rows:
         if not isinstance(row, tuple | list) or len(row) != len(parts):
             raise EigenshapeError(f"Expected a list of ({', '.join(parts)}), but got {row!r:.80}.")

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from eigenshape.errors import EigenshapeError
 from eigenshape.evaluate.attempt import abandon
+from eigenshape.geometry import Geometry
 from eigenshape.goals import Goals
 from eigenshape.search.outcome import Outcomes
-from eigenshape.shapes.geometry import Geometry
 from eigenshape.space import Space
 from eigenshape.store import Record, Store, Writer
 from eigenshape.study import results
@@ -99,12 +99,11 @@ class Ledger:
             try:
                 return results.finished(trial, outputs, self.goals)
             except EigenshapeError as error:
-                if any(results.is_usable(other, self.goals) for other in trials):
+                if any(results.is_usable(other, self.goals) for other in self._trials()):
                     return results.failed(trial, str(error), outputs)
                 unusable.append(error)
                 return results.done(trial, outputs)
 
-        trials = self._trials()
         trial = self._settle(trial_id, outcome, correct=False)
         if unusable:
             raise type(unusable[0])(
