@@ -6,8 +6,7 @@ import trimesh
 from shapes.specimens import airfoil, box, circle
 
 import eigenshape as es
-from eigenshape.formats.geometry import SUFFIXES
-from eigenshape.shapes.geometry import as_geometry
+from eigenshape.formats.geometry import SUFFIXES, as_geometry
 from eigenshape.shapes.measures import area, perimeter, volume
 
 
@@ -103,6 +102,15 @@ def test_obj_with_quadrilaterals_and_normals(tmp_path):
     assert area(tmp_path / "a.obj") == 2
 
 
+def test_a_polygon_is_read_right_or_refused(tmp_path):
+    corners = "v 2 0 0\nv 2 1 0\nv 1 1 0\nv 1 2 0\nv 0 2 0\nv 0 0 0\n"
+    (tmp_path / "convex.obj").write_text(corners + "f 1 2 4 5 6\n")
+    assert area(tmp_path / "convex.obj") == 3.5
+    (tmp_path / "concave.obj").write_text(corners + "f 1 2 3 4 5 6\n")
+    with pytest.raises(es.ShapeError, match="as triangles"):
+        es.read_shape(tmp_path / "concave.obj")
+
+
 def step_tetrahedron(unit):
     """With its corner at (10, 0, 0) and legs of 6."""
     corners = np.array([[10, 0, 0], [16, 0, 0], [10, 6, 0], [10, 0, 6]], dtype=float)
@@ -154,6 +162,58 @@ def test_step_comes_in_millimetres(unit, scale, tmp_path):
     solid = es.read_shape(tmp_path / "a.step")
     assert volume(solid) == pytest.approx(36 * scale**3, rel=1e-5)
     assert solid.nodes.max(axis=0) / scale == pytest.approx([16, 6, 6], rel=1e-5)
+
+
+def clean_text(suffix, folder):
+    path = folder / f"clean{suffix}"
+    if suffix == ".step":
+        path.write_text(step_tetrahedron(".MILLI."))
+    elif suffix == ".ply":
+        path.write_bytes(trimesh.creation.box((1, 2, 3)).export(file_type="ply", encoding="ascii"))
+    elif suffix in (".stl", ".obj"):
+        es.write_shape(path, {"core": box((1, 2, 3)), "magnet": box(centre=(3, 0, 0))})
+    else:
+        es.write_shape(path, {"iron": [circle(3), circle(1)], "magnet": circle(0.5, (2, 0))})
+    return path
+
+
+TEXTS = [".dat", ".csv", ".dxf", ".svg", ".stl", ".obj", ".ply", ".step"]
+SAVED = {
+    "crlf": (TEXTS, lambda text: text.replace("\n", "\r\n").encode()),
+    "cr": (TEXTS, lambda text: text.replace("\n", "\r").encode()),
+    "converted twice": (TEXTS, lambda text: text.replace("\n", "\r\r\n").encode()),
+    "trailing spaces": (TEXTS, lambda text: text.replace("\n", " \t\n").encode()),
+    "indented": (TEXTS, lambda text: text.replace("\n", "\n  ").encode()),
+    "empty lines around": (TEXTS, lambda text: f"\n\n{text}\n\n".encode()),
+    "no last line end": (TEXTS, lambda text: text.rstrip().encode()),
+    "byte-order mark": (TEXTS, lambda text: text.encode("utf-8-sig")),
+    "utf-16": ({*TEXTS} - {".dxf"}, lambda text: text.encode("utf-16")),
+    "tabs": ([".dat", ".stl", ".obj", ".ply"], lambda text: text.replace(" ", "\t").encode()),
+    "commas": ([".dat", ".stl", ".obj", ".ply"], lambda text: text.replace(".", ",").encode()),
+}
+
+
+@pytest.mark.parametrize(
+    ("suffix", "way"), [(suffix, way) for way in SAVED for suffix in sorted(SAVED[way][0])]
+)
+def test_text_as_editors_save_it(suffix, way, tmp_path):
+    clean, saved = clean_text(suffix, tmp_path), tmp_path / f"saved{suffix}"
+    saved.write_bytes(SAVED[way][1](clean.read_text()))
+    assert as_geometry(saved).digest() == as_geometry(clean).digest()
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "binary"])
+def test_a_ply_may_have_a_comment_from_windows(encoding, tmp_path):
+    content = trimesh.creation.box((1, 2, 3)).export(file_type="ply", encoding=encoding)
+    (tmp_path / "a.ply").write_bytes(content.replace(b"comment", b"comment M\xfcller"))
+    assert volume(tmp_path / "a.ply") == pytest.approx(6)
+
+
+def test_a_text_ply_that_lacks_faces_is_refused(tmp_path):
+    path = clean_text(".ply", tmp_path)
+    path.write_text("\n".join(path.read_text().splitlines()[:-2]))
+    with pytest.raises(es.ShapeError, match="cut short"):
+        es.read_shape(path)
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)

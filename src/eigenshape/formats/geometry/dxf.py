@@ -24,16 +24,7 @@ _GUIDES = re.compile("center|centre|dashdot|phantom", re.IGNORECASE)
 
 
 def read(path: Path) -> list[Part]:
-    import ezdxf.filemanagement
-    import ezdxf.recover
-
-    content = read_bytes(path)
-    if content.startswith(b"AutoCAD Binary DXF"):
-        document = ezdxf.filemanagement.readfile(path)
-    else:
-        document = ezdxf.recover.read(io.BytesIO(content))[0]
-    if not content.rstrip(b"\0\x1a \t\r\n").upper().endswith(b"EOF"):
-        raise ValueError("it is cut short, or is no DXF file")
+    document = _document(path)
     layers = {layer.dxf.name.casefold(): layer for layer in document.layers}
     strokes = []
     for count, (name, entity) in enumerate(_entities(document.modelspace(), "0")):
@@ -45,6 +36,20 @@ def read(path: Path) -> list[Part]:
     if heights.size and np.ptp(heights) <= 1e-9 * max(np.abs(n).max() for _, n in strokes):
         strokes = [(label, nodes[:, :2]) for label, nodes in strokes]
     return outlines(strokes)
+
+
+def _document(path: Path) -> Any:
+    import ezdxf.filemanagement
+    import ezdxf.recover
+
+    content = read_bytes(path).strip(b"\0\x1a \t\r\n")
+    if not content.upper().endswith(b"EOF"):
+        raise ValueError("it is cut short, or is no DXF file in ANSI or UTF-8")
+    if content.startswith(b"AutoCAD Binary DXF"):
+        return ezdxf.filemanagement.readfile(path)
+    # It stays bytes, since the file names its own code page. An empty line is a value.
+    lines = content.split(b"\n" if b"\n" in content else b"\r")
+    return ezdxf.recover.read(io.BytesIO(b"\n".join(map(bytes.strip, lines))))[0]
 
 
 def _entities(entities: Iterable[Any], inherited: str) -> Iterator[tuple[str, Any]]:

@@ -26,9 +26,9 @@ FORMATS = {
     **dict.fromkeys([".tsv", ".xyz", ".sldcrv", ".xlsx"], Format(points.read)),
     ".dxf": Format(dxf.read, dxf.write, "curves"),
     ".svg": Format(svg.read, svg.write, "outlines"),
-    ".stl": Format(mesh.read, mesh.write_stl, "meshes"),
-    ".obj": Format(mesh.read, mesh.write_obj, "meshes"),
-    ".ply": Format(mesh.read, mesh.write_ply, "meshes"),
+    ".stl": Format(mesh.read_stl, mesh.write_stl, "meshes"),
+    ".obj": Format(mesh.read_obj, mesh.write_obj, "meshes"),
+    ".ply": Format(mesh.read_ply, mesh.write_ply, "meshes"),
     **dict.fromkeys([".step", ".stp"], Format(mesh.read_step, extra="step")),
 }
 SUFFIXES = tuple(FORMATS)

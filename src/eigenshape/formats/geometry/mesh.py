@@ -2,52 +2,94 @@
 
 import io
 import re
+from collections import defaultdict
 from collections.abc import Iterator
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from eigenshape.errors import ShapeError
 from eigenshape.formats.text import read_bytes, read_text
 from eigenshape.geometry import Geometry, Part, mesh_part, welded
 
 MILLIMETRES = 1000
 
+_TITLE = re.compile(r"^\s*solid(.*)", re.IGNORECASE | re.MULTILINE)
+_VERTEX, _ANY_VERTEX = re.compile("vertex(.*)"), re.compile("(?i)vertex(.*)")
 
-def read(path: Path) -> list[Part]:
-    content, kind = read_bytes(path), path.suffix.lower()[1:]
+
+def read_stl(path: Path) -> list[Part]:
+    content = read_bytes(path)
     length = 84 + 50 * int.from_bytes(content[80:84], "little")
-    if kind == "stl" and len(content) >= length:
-        content = content[:length]
-    elif kind == "stl":
-        if b"endsolid" not in content[-1000:].replace(b"\0", b"").lower():
-            raise ValueError("it is cut short, or is no STL file")
-        return _bodies(list(_text_solids(read_text(path))))
-    elif kind == "obj":
-        content = read_text(path).replace(",", ".").encode()
-    options = {"split_objects": True, "group_material": False, "skip_materials": True}
-    return _bodies(_loaded(content, kind, **options))
+    if len(content) >= length:
+        return _bodies(_loaded(content[:length], "stl"))
+    if b"endsolid" not in content[-1000:].replace(b"\0", b"").lower():
+        raise ValueError("it is cut short, or is no STL file")
+    return _bodies(list(_text_solids(read_text(path))))
 
 
 def _text_solids(text: str) -> Iterator[Part]:
     """Four times as fast as trimesh, since a vertex that six triangles repeat is parsed once."""
-    for solid in re.split("endsolid" if "endsolid" in text else "(?i)endsolid", text)[:-1]:
-        title = re.search(r"^\s*solid(.*)", solid, re.IGNORECASE | re.MULTILINE)
-        body = solid[title.end() if title else 0 :]
-        corners = re.findall("vertex(.*)", body) or re.findall("(?i)vertex(.*)", body)
-        index = {line: row for row, line in enumerate(dict.fromkeys(corners))}
-        if corners:
-            # Some exporters write their locale's decimal comma.
-            nodes = np.loadtxt([line.replace(",", ".") for line in index], ndmin=2)
-            faces = np.reshape(list(map(index.__getitem__, corners)), (-1, 3))
+    start = 0
+    # A search that ignores case is several times slower, so it comes second.
+    for end in list(re.finditer("endsolid", text)) or re.finditer("(?i)endsolid", text):
+        title = _TITLE.search(text, start, end.start())
+        span, start = (title.end() if title else start, end.start()), end.end()
+        if corners := _VERTEX.findall(text, *span) or _ANY_VERTEX.findall(text, *span):
+            rows = defaultdict[str, int](count().__next__)
+            faces = np.fromiter(map(rows.__getitem__, corners), np.intp).reshape(-1, 3)
+            nodes = np.loadtxt(map(_with_decimal_points, rows), ndmin=2)
             yield mesh_part(nodes, faces, title[1].strip() if title else "")
+
+
+def _with_decimal_points(text: str) -> str:
+    """Some exporters write their locale's decimal comma."""
+    return text.replace(",", ".")
+
+
+def _tidied(path: Path) -> bytes:
+    """A text file as trimesh expects it: no empty lines, and one space between words."""
+    lines = map(str.split, _with_decimal_points(read_text(path)).split("\n"))
+    return "".join(" ".join(words) + "\n" for words in lines if words).encode()
+
+
+def read_obj(path: Path) -> list[Part]:
+    content = _tidied(path)
+    pieces = _loaded(content, "obj", split_objects=True, group_material=False, skip_materials=True)
+    return _unfolded(_bodies(pieces), content.count(b"\nf "))
+
+
+def read_ply(path: Path) -> list[Part]:
+    header, end, body = read_bytes(path).partition(b"end_header")
+    if is_text := b"format binary" not in header:
+        header, end, body = _tidied(path).partition(b"end_header")
+    counts = {name: int(n) for name, n in re.findall(rb"(?m)^element (\w+) (\d+)", header)}
+    if not end or (is_text and body.count(b"\n") <= sum(counts.values())):
+        raise ValueError("it is cut short, or is no PLY file")
+    # trimesh takes any comment for UTF-8.
+    pieces = _loaded(header.decode("latin-1").encode() + end + body, "ply", skip_materials=True)
+    return _unfolded(_bodies(pieces), counts.get(b"face", 0))
+
+
+def _unfolded(parts: list[Part], polygons: int) -> list[Part]:
+    """trimesh cuts a polygon into a fan of triangles, which folds over where it is concave."""
+    if not parts or len((whole := Geometry(tuple(parts))).faces) <= polygons:
+        return parts
+    mesh = _mesh(whole)
+    folds = mesh.face_adjacency[mesh.face_adjacency_angles > np.pi - 1e-3]
+    if (mesh.area_faces[folds].min(axis=1) > 1e-6 * mesh.area).any():
+        raise ShapeError("It has concave or overlapping polygons. Export it as triangles.")
+    return parts
 
 
 def read_step(path: Path) -> list[Part]:
     import cascadio
 
+    text = read_text(path).encode()
     content = cascadio.load(
-        read_bytes(path), tol_linear=2e-3, tol_angular=0.1, tol_relative=True, use_parallel=False
+        text, tol_linear=2e-3, tol_angular=0.1, tol_relative=True, use_parallel=False
     )
     if not content:
         raise ValueError("it is damaged, or is no STEP file")
@@ -77,7 +119,7 @@ def _bodies(pieces: list[Part]) -> list[Part]:
 
 
 def _is_closed(part: Part) -> bool:
-    edges = np.sort(_mesh(Geometry((part,))).edges, axis=1)
+    edges = _mesh(Geometry((part,))).edges_sorted
     uses = np.unique(edges[:, 0] * len(part.nodes) + edges[:, 1], return_counts=True)[1]
     return bool((uses > 1).all())
 
