@@ -55,6 +55,35 @@ def test_failed_builds_mark_the_invalid_region(tmp_path):
     assert study.best.params["width"] - study.best.params["height"] > 0.7
 
 
+@pytest.mark.parametrize("method", ["auto", "published", "parameters"])
+def test_only_a_design_that_cannot_be_run_costs_another_build(tmp_path, method):
+    def fails(p):  # at random, so that nothing can be learnt
+        return p != baseline and int(1e6 * sum(p.values())) % 5 < 3
+
+    baseline, cad = plate.problem(None).space.baseline, Cad(fails=fails)
+    problem = plate.problem(cad, measures="area", constraints="area >= 4.6")
+    study = es.Study(tmp_path, problem, method=method)
+    assert len({str(p) for p in cad.built}) == START
+    counts = []
+    for _ in range(12):
+        cad.built.clear()
+        trial = study.ask()
+        in_vain = [p for p in cad.built if p != trial.params]
+        assert all(fails(p) or plate.area(p) < 4.6 for p in in_vain)
+        assert len({str(p) for p in cad.built}) == len(cad.built)
+        counts.append(len(cad.built))
+        study.tell(trial.id, plate.solve(trial.params))
+    assert 3 < max(counts) <= 12
+
+
+def test_batches_and_workers_build_each_design_once(tmp_path):
+    study = es.Study(tmp_path, plate.problem(cad := Cad()))
+    for trial in study.ask(6):
+        study.tell(trial.id, plate.solve(trial.params))
+    study.run(lambda p: {"misfit": p["width"] - p["lean"]}, 12, workers=2)
+    assert cad.built[START:] == [trial.params for trial in study.trials[1:]]
+
+
 def test_the_time_of_a_build_decides_once(tmp_path):
     sleepy = Cad(lambda p: time.sleep(0.021) or plate.outline(p))
     es.Study(tmp_path, plate.problem(sleepy, builds=es.Builds(samples=20)))
@@ -206,7 +235,13 @@ def test_a_command_is_slow_cad(tmp_path):
     shape, bounds = es.ShapeCommand(list(map(str, command)), "a.csv"), {"a": (1, 2), "b": (1, 2)}
     study = es.Study(tmp_path / "s", plate.problem(shape, bounds, builds=es.Builds(samples=12)))
     study.run(lambda p: {"misfit": p["a"] - p["b"]}, 7)
-    assert len((tmp_path / "log").read_text()) <= 12 + 6
+    assert (built := len((tmp_path / "log").read_text())) <= 12 + 6
+    # A solver that is given the command has it run once more, in the trial's folder.
+    (solve := tmp_path / "solve.py").write_text(
+        "open('outputs.json', 'w').write('{\"misfit\": 0}')"
+    )
+    study.run(es.Command([sys.executable, str(solve)], shape=shape), 8)
+    assert len((tmp_path / "log").read_text()) == built + 2
 
 
 def test_without_the_shape_in_the_model_nothing_is_surveyed(tmp_path):

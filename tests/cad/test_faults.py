@@ -1,7 +1,11 @@
 """CAD that breaks, or exports its previous shape."""
 
+import sys
+from importlib import import_module
+
 import numpy as np
 import pytest
+import trimesh
 from cad import plate
 from cad.plate import BOUNDS, START, Cad
 
@@ -99,3 +103,61 @@ def test_a_damaged_cache_is_built_again(tmp_path):
     after = es.Study(tmp_path, plate.problem(cad := Cad())).basis
     assert len(cad.built) == 6
     np.testing.assert_array_equal(after.modes, before.modes)
+
+
+def solid(p, subdivisions=1):
+    sphere = trimesh.creation.icosphere(subdivisions)
+    return sphere.vertices * [p["width"], p["height"], 1], sphere.faces
+
+
+def remeshed_solid(p):
+    return solid(p, 1 + (p["width"] != 1.5))
+
+
+@pytest.mark.parametrize(
+    ("shape", "features", "builds"),
+    [(remeshed_solid, None, 2), (solid, "probes", 1), (solid, "signed_distance", 1)],
+)
+def test_a_missing_libigl_is_named_at_the_first_shape_that_needs_it(
+    tmp_path, monkeypatch, shape, features, builds
+):
+    monkeypatch.setitem(sys.modules, "igl", None)
+    with pytest.raises(es.EigenshapeError, match=r"eigenshape\[mesh\]"):
+        es.Study(tmp_path, plate.problem(cad := Cad(shape), features=features))
+    assert len(cad.built) == builds
+    cad = Cad(lambda p: solid(p, len(cad.built) % 2))
+    with pytest.raises(es.EigenshapeError, match=r"eigenshape\[mesh\]"):
+        es.Eigenbasis.fit(cad, BOUNDS, features)
+    assert len(cad.built) == builds
+
+
+def test_meshes_whose_nodes_correspond_need_no_libigl(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "igl", None)
+    assert len(es.Study(tmp_path, plate.problem(solid)).basis.variances) == 2
+
+
+@pytest.mark.parametrize("slow", [True, False, None])
+@pytest.mark.parametrize("library", ["ezdxf", "the_kernel"])
+def test_a_missing_reader_or_kernel_costs_one_build(tmp_path, monkeypatch, slow, library):
+    es.write_shape(tmp_path / "a.dxf", plate.outline(plate.TARGET))
+    monkeypatch.setitem(sys.modules, "ezdxf", None)
+    cad = Cad(lambda p: tmp_path / "a.dxf" if library == "ezdxf" else import_module(library))
+    with pytest.raises(es.EigenshapeError, match=f"{library}.*[Ii]nstall"):
+        es.Study(tmp_path / "study", plate.problem(cad, builds=es.Builds(slow=slow)))
+    assert len(cad.built) == 1
+
+
+@pytest.mark.parametrize(
+    ("options", "cause", "builds"),
+    [
+        ({"features": "probe"}, "Did you mean 'probes'", 0),
+        ({"features": lambda shape: shape.width}, "must turn a shape into numbers", 1),
+        ({"features": "contour"}, "size changed", 2),
+        ({"measures": "volume"}, "needs a mesh", 1),
+        ({"interchangeable": [0, 1]}, "include no 1", 1),
+    ],
+)
+def test_a_mistake_in_the_problem_wastes_no_builds(tmp_path, options, cause, builds):
+    with pytest.raises(es.EigenshapeError, match=cause):
+        es.Study(tmp_path, plate.problem(cad := Cad(plate.resampled), **options))
+    assert len(cad.built) == builds

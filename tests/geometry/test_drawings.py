@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 import eigenshape as es
-from eigenshape.shapes.geometry import as_geometry
+from eigenshape.formats.geometry import as_geometry
 from eigenshape.shapes.measures import area, perimeter
 
 

@@ -104,7 +104,8 @@ def test_failed_builds_are_counted():
         return disc(x)
 
     basis = fit(outline)
-    assert basis.failures == {"ValueError: fillet too large": len(basis.failed_points)}
+    cause = "The shape function raised ValueError: fillet too large"
+    assert basis.failures == {cause: len(basis.failed_points)}
     assert basis.sample_points[:, 0].max() < 0.5 < basis.failed_points[:, 0].min()
 
 

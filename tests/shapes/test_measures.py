@@ -5,8 +5,8 @@ import trimesh
 from shapes.specimens import airfoil, box, circle
 
 import eigenshape as es
+from eigenshape.formats.geometry import as_geometry
 from eigenshape.shapes import measures
-from eigenshape.shapes.geometry import as_geometry
 
 SQUARE = [(0, 0), (2, 0), (2, 2), (0, 2)]
 

@@ -7,7 +7,7 @@ import scipy
 
 from eigenshape.arrays import Array
 from eigenshape.geometry import Geometry
-from eigenshape.shapes.dependence import Regression
+from eigenshape.shapes.dependence import Polynomial
 from eigenshape.shapes.features.contour import same_nodes
 from eigenshape.shapes.skin import Skin, unit
 
@@ -27,7 +27,7 @@ def corresponds(points: Array, shapes: Sequence[Geometry], nudged: Geometry | No
         return False  # loose triangles, which may come in any order
     cells = cells[:: -(-len(cells) // CELLS)]
     corners = np.array([shape.nodes[cells] for shape in shapes])
-    regression = Regression(points)
+    regression = Polynomial(points)
     if regression.is_possible:
         left = regression.residuals(corners.reshape(len(shapes), -1)).reshape(corners.shape)
         is_erratic = bool(np.mean(left**2) > 0.1 * corners.var(axis=0).mean())

@@ -10,8 +10,8 @@ SPARE_SAMPLES = 5
 """A regression says nothing without so many more samples than terms."""
 
 
-class Regression:
-    """On each column of u and, if the samples suffice, on its square."""
+class Polynomial:
+    """A least-squares fit on each column of u and, if the samples suffice, on its square."""
 
     def __init__(self, points: Array) -> None:
         centred = points - points.mean(axis=0)
@@ -51,7 +51,7 @@ class Regression:
 
 def hidden_columns(points: Array, coordinates: Array) -> Mask:
     """The columns of u that no coordinate is seen to follow."""
-    regression = Regression(points)
+    regression = Polynomial(points)
     if not (regression.is_possible and coordinates.shape[1]):
         return np.ones(points.shape[1], dtype=bool)
     return np.asarray(regression.chances(coordinates).min(axis=1) * coordinates.shape[1] > 1e-3)

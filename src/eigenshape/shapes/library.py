@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from eigenshape.errors import EigenshapeError
-from eigenshape.formats.geometry import SUFFIXES
-from eigenshape.shapes.geometry import Geometry, as_geometry
+from eigenshape.formats.geometry import SUFFIXES, as_geometry
+from eigenshape.geometry import Geometry
 
 
 def library_shapes(shapes: Any) -> Iterator[Geometry]:

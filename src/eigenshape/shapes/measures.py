@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from eigenshape.errors import ShapeError
-from eigenshape.geometry import welded
-from eigenshape.shapes.geometry import Geometry, MalformedShape, as_geometry
+from eigenshape.formats.geometry import as_geometry
+from eigenshape.geometry import Geometry, MalformedShape, welded
 from eigenshape.shapes.regions import enclosed
 from eigenshape.shapes.surfaces import area_vectors, oriented, sides
 

@@ -9,7 +9,7 @@ import numpy as np
 from eigenshape.arrays import Array, Indices
 from eigenshape.errors import EigenshapeError
 from eigenshape.shapes import pca
-from eigenshape.shapes.dependence import Regression, hidden_columns, whole_choices
+from eigenshape.shapes.dependence import Polynomial, hidden_columns, whole_choices
 from eigenshape.shapes.features.probes import Probes
 from eigenshape.shapes.sampling import check_count
 from eigenshape.shapes.skin import Skin
@@ -81,7 +81,7 @@ def find_modes(survey: Survey, limits: Truncation) -> dict[str, Any]:
 
 def _signals(points: Array, coordinates: Array, floor: float) -> Indices:
     """The modes that follow the parameters, or that are too large to be noise."""
-    regression, kept = Regression(points), coordinates.var(axis=0) > floor
+    regression, kept = Polynomial(points), coordinates.var(axis=0) > floor
     if regression.is_possible and coordinates.shape[1]:
         kept |= regression.explains(coordinates)
     return np.flatnonzero(kept)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from eigenshape.shapes.geometry import Geometry
+from eigenshape.geometry import Geometry
 
 
 def enclosed(shape: Geometry) -> Any:

@@ -9,7 +9,8 @@ import numpy as np
 
 from eigenshape.arrays import Array, Mask
 from eigenshape.errors import EigenshapeError, ShapeError
-from eigenshape.shapes.geometry import Geometry, MalformedShape, as_geometry
+from eigenshape.geometry import Geometry, MalformedShape
+from eigenshape.shapes.function import shape_from
 from eigenshape.space import Space
 from eigenshape.trial import Params
 
@@ -24,12 +25,8 @@ def check_count(value: Any, name: str, least: int, most: int) -> None:
         )
 
 
-def sampled_designs(space: Space, samples: int, seed: int, designs: Any = None) -> list[Params]:
-    """Uniform designs, or the user's: a list, or a function from a random generator to one."""
-    return [params for _, params in sampled(space, samples, seed, designs)]
-
-
 def sampled(space: Space, samples: int, seed: int, designs: Any) -> list[tuple[Array, Params]]:
+    """Uniform designs, or the user's: a list, or a function from a random generator to one."""
     check_count(samples, "samples", 2, MAX_SAMPLES)
     check_count(seed, "seed", 0, 2**128)
     rng = np.random.default_rng(seed)
@@ -47,45 +44,32 @@ def sampled(space: Space, samples: int, seed: int, designs: Any) -> list[tuple[A
         designs = designs.to_dict("records")
     if isinstance(designs, str | Mapping) or not isinstance(designs, Iterable):
         raise EigenshapeError(f"`designs` takes a list or a function, not {designs!r:.80}.")
-    listed = [_checked(space, design) for design in designs]
+    listed = [space.checked_row(design, "Each of `designs`") for design in designs]
     check_count(len(listed), "len(designs)", 2, MAX_SAMPLES)
     return [(space.encode(params), params) for params in listed]
 
 
-def _checked(space: Space, design: Any) -> Params:
-    return space.checked_row(design, "Each of `designs`")
-
-
 class Builder:
-    """Calls the user's shape function, and tells a design's failure from a machine's."""
+    """Builds samples, and counts why they fail. One that fails has the shape None."""
 
     def __init__(self, build: Callable[[Params], Any], space: Space) -> None:
         self._build, self._space = build, space
-        self._cause: Exception | None = None
+        self._cause: ShapeError | None = None
         self.failures: Counter[str] = Counter()
 
     def __call__(self, params: Params) -> Geometry | None:
         try:
-            shape = self._build(dict(params))
-        except Exception as error:
-            return self._failed(error)
-        try:
-            return as_geometry(shape)
+            return shape_from(self._build, params)
+        except MalformedShape:
+            raise
         except ShapeError as error:
-            return self._failed(error)
-
-    def _failed(self, error: Exception) -> Geometry | None:
-        is_ours = isinstance(error, EigenshapeError)
-        if isinstance(error, MalformedShape) or (is_ours and not isinstance(error, ShapeError)):
-            raise error
-        self._cause = error
-        return None
+            self._cause = error
+            return None
 
     def pairs(self, designs: list[tuple[Array, Params]]) -> Iterator[tuple[Array, Geometry | None]]:
         for u, params in designs:
             if (shape := self(params)) is None:
-                kind = "" if isinstance(self._cause, ShapeError) else type(self._cause).__name__
-                self.failures[f"{kind}: {self._cause}".removeprefix(": ")[:300]] += 1
+                self.failures[str(self._cause)[:300]] += 1
             yield u, shape
         if (built := len(designs) - self.failures.total()) < max(2, len(designs) // 100):
             raise ShapeError(

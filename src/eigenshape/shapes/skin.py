@@ -20,7 +20,8 @@ PIECES = 400
 """Curves are cut into at least so many pieces, of which the nearest few are measured exactly."""
 
 
-def _libigl() -> Any:
+def libigl() -> Any:
+    """The module, or an error that names the extra."""
     try:
         import igl
     except ImportError as error:
@@ -92,7 +93,7 @@ class Skin:
 
     @cached_property
     def _boxes(self) -> Any:
-        boxes = _libigl().AABB()
+        boxes = libigl().AABB()
         boxes.init(self.nodes, self.cells)
         return boxes
 
@@ -121,7 +122,7 @@ class Skin:
 
     @cached_property
     def _windings(self) -> Any:
-        tree = _libigl().FastWindingNumberBVH()
+        tree = libigl().FastWindingNumberBVH()
         tree.init(self._welded[0] - self.nodes[0], oriented(*self._welded))
         return tree
 

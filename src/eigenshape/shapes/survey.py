@@ -8,17 +8,18 @@ import numpy as np
 
 from eigenshape.arrays import Array, Indices
 from eigenshape.errors import EigenshapeError, ShapeError
+from eigenshape.formats.geometry import as_geometry
+from eigenshape.geometry import Geometry
 from eigenshape.shapes import symmetry
 from eigenshape.shapes.correspondence import corresponds
-from eigenshape.shapes.features import check_features, lay_out
+from eigenshape.shapes.features import lay_out
 from eigenshape.shapes.features.base import MAX_FEATURES
 from eigenshape.shapes.features.contour import Contour, same_nodes
 from eigenshape.shapes.features.grid import Indicator
-from eigenshape.shapes.features.layout import check_kind
-from eigenshape.shapes.geometry import Geometry, as_geometry
 from eigenshape.shapes.pca import Table, check_size
 from eigenshape.shapes.sampling import Builder
 from eigenshape.shapes.skin import Skin
+from eigenshape.shapes.vetting import Vetting
 from eigenshape.space import Space
 
 PILOTS = 32
@@ -40,7 +41,7 @@ class Survey:
         builder: Builder | None = None,
         expected: int = 0,
     ) -> None:
-        check_features(features)
+        self._vet = Vetting(features)
         self.space, self.builder = space, builder
         self._features, self._interchangeable, self._baseline = features, interchangeable, baseline
         self._columns = space.columns if space else 0
@@ -67,7 +68,8 @@ class Survey:
         for u, shape in pairs:
             (self._failed if shape is None else self._built).append(np.asarray(u, dtype=float))
             if shape is not None:
-                yield as_geometry(shape)
+                self._vet(geometry := as_geometry(shape))
+                yield geometry
 
     @property
     def points(self) -> Array:
@@ -117,8 +119,6 @@ class Survey:
         if self._baseline is not None:
             return as_geometry(self._baseline)
         if self.space is None:
-            for pilot in self.pilots:
-                check_kind(pilot, self.pilots[0])
             moments = np.array([np.concatenate(Skin.of(s).moments()) for s in self.pilots])
             gaps = moments - np.median(moments, axis=0)
         elif self.builder and (shape := self.builder(self.space.baseline)):

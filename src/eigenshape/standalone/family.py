@@ -13,6 +13,7 @@ from eigenshape.search.published import preimage as solver
 from eigenshape.search.published.axes import Axes
 from eigenshape.search.situation import Built, Situation
 from eigenshape.shapes.basis import Eigenbasis
+from eigenshape.shapes.function import shape_from
 from eigenshape.space import Space, as_vector
 from eigenshape.threads import one_thread
 from eigenshape.trial import Params, Trial
@@ -40,15 +41,16 @@ class Family:
         )
 
     def build(self, params: Params, /) -> Built:
-        if self.basis is None or self._shape is None:
+        if self.basis is None:
             return Built(np.empty(0), {})
         try:
-            shape = self._shape(dict(params) if self.named else as_vector(params))
-        except Exception as error:
-            raise ShapeError(
-                f"The shape function raised {type(error).__name__} for {params!r:.200}: {error}"
-            ) from error
-        return Built(self.basis.coordinates(shape), {})
+            return Built(self.basis.coordinates(shape_from(self._outline, params)), {})
+        except ShapeError as error:
+            raise ShapeError(f"Cannot build {params!r:.200}. {error}") from error
+
+    def _outline(self, params: Params) -> Any:
+        assert self._shape is not None
+        return self._shape(params if self.named else as_vector(params))
 
     sketch = build
 

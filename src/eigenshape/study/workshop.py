@@ -17,6 +17,7 @@ from eigenshape.shapes.measures import BUILT_IN
 from eigenshape.space import Space
 from eigenshape.store import Build, Record, Store
 from eigenshape.study.cad.emulator import Emulator
+from eigenshape.study.cad.history import History
 from eigenshape.study.cad.repeats import Rechecked, Sightings
 from eigenshape.study.cad.sources import Cached, Exported
 from eigenshape.study.cad.survey import failed, shape_measures
@@ -63,7 +64,6 @@ class Workshop:
         # While the best design stays, every proposal asks for the same neighbours of it.
         self._recent = lru_cache(3 * self.space.columns + 32)(lambda items: self.build(dict(items)))
         self._records: tuple[Record, ...] = ()
-        self._emulator: tuple[object, Emulator] | None = None
         for name in problem.shape_measures if problem else ():
             if name not in BUILT_IN:
                 raise EigenshapeError(f"There is no measure {name!r}. {suggestion(name, BUILT_IN)}")
@@ -182,6 +182,7 @@ class Workshop:
         return Built(build.coordinates, measures | self.measure(build.params))
 
     def sketch(self, params: Params, /) -> Built:
+        """As `build`, but always quick: where builds are few or noisy, the emulator answers."""
         if self.problem is not None and not self.is_emulated:
             return self._recent(tuple(params.items()))
         if self.problem is None and not self._is_remembered:
@@ -213,36 +214,14 @@ class Workshop:
         known = {*self._goals.outputs, *self.space.names, *self._measures}
         return known.issuperset(self._goals.names)
 
-    def builds(self, refused: Sequence[Build] = ()) -> list[Build]:
-        """Every true build, once: the log, the trials that have a shape, and then `refused`."""
-        records, shaped = self.store.snapshot().records, set(self.store.trials_with_shapes())
-        of_trials = [
-            Build(record.trial.params, record.coordinates, record.trial.measures)
-            for record in records
-            if record.trial.id in shaped and record.survey == self.survey
-            if record.coordinates is not None
-        ]
-        later = self.store.builds(self.survey, skip=self.plan.surveyed)
-        usable = (
-            build
-            for build in [*self.log, *later, *of_trials, *refused]
-            if build.error or all(name in build.measures for name in self._measures)
-        )
-        return list({self.space.key(build.params): build for build in usable}.values())
-
     @cached_property
-    def _first_emulator(self) -> Emulator:
-        return Emulator(self.log, self.space, self._measures)
+    def history(self) -> History:
+        return History(self.store, self.survey, self.log, self.space, self._measures)
 
     def emulator(self, refused: Sequence[Build] = ()) -> Emulator:
         if isinstance(self.source, Exported):
-            return self._first_emulator
-        state = self.store.snapshot().revision, [build.params for build in refused]
-        if self._emulator is None or self._emulator[0] != state:
-            builds = self.builds(refused)
-            emulator = Emulator(builds, self.space, self._measures, self._first_emulator)
-            self._emulator = state, emulator
-        return self._emulator[1]
+            return self.history.first_emulator
+        return self.history.emulator(refused)
 
     def coordinates(self, trial: Trial, emulator: Emulator | None = None, /) -> Array | None:
         """Where new designs are emulated, trials are too: a model must see both by one map."""

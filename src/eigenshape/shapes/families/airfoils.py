@@ -7,9 +7,10 @@ import numpy as np
 
 from eigenshape.arrays import Array
 from eigenshape.errors import EigenshapeError
+from eigenshape.formats.geometry import as_geometry
 from eigenshape.formats.geometry.airfoil import in_selig_order, is_slender_loop
+from eigenshape.geometry import Geometry, Part
 from eigenshape.shapes.families.base import Family, bernstein, checked_reach
-from eigenshape.shapes.geometry import Geometry, Part, as_geometry
 from eigenshape.shapes.sampling import check_count
 
 

@@ -7,9 +7,10 @@ import numpy as np
 
 from eigenshape.arrays import Array
 from eigenshape.errors import EigenshapeError
+from eigenshape.formats.geometry import as_geometry
+from eigenshape.geometry import Geometry
 from eigenshape.shapes.families.airfoils import as_airfoil
 from eigenshape.shapes.families.base import Family, bernstein, checked_reach
-from eigenshape.shapes.geometry import Geometry, as_geometry
 from eigenshape.shapes.sampling import check_count
 from eigenshape.space import MAX_COLUMNS
 

@@ -6,10 +6,10 @@ import numpy as np
 
 from eigenshape.arrays import Array
 from eigenshape.errors import EigenshapeError
+from eigenshape.geometry import Geometry
 from eigenshape.shapes.basis import Eigenbasis
 from eigenshape.shapes.families.airfoils import as_airfoil, resampled
 from eigenshape.shapes.families.base import Family
-from eigenshape.shapes.geometry import Geometry
 from eigenshape.shapes.library import library_shapes
 from eigenshape.shapes.sampling import check_count
 

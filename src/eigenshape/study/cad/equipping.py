@@ -13,6 +13,7 @@ from eigenshape.store import Build, Store
 from eigenshape.study.cad import survey
 from eigenshape.study.cad.changes import cache_holds, survey_holds
 from eigenshape.study.cad.repeats import Rechecked
+from eigenshape.study.cad.samples import reusing, slow_designs
 from eigenshape.study.cad.sources import Cached, Exported, Function
 from eigenshape.study.workshop import Plan, Source, Workshop
 from eigenshape.trial import Params
@@ -61,7 +62,7 @@ class Equipping:
 
     @cached_property
     def _designs(self) -> list[Params]:
-        return survey.slow_designs(self._problem, self._seed)
+        return slow_designs(self._problem, self._seed)
 
     @cached_property
     def _stamps(self) -> dict[object, str | None]:
@@ -127,7 +128,7 @@ class Equipping:
         designs = self._designs
         if self._has_same_names and self._earlier and self._problem.designs is None:
             spaces = Space.from_json(self._stored["space"]), self._problem.space
-            designs = designs if is_changed else survey.reusing(designs, self._earlier, *spaces)
+            designs = designs if is_changed else reusing(designs, self._earlier, *spaces)
         is_trusted = holds or self._is_timed_now or cad.cache.is_empty()
         if not is_trusted and (is_changed or not cache_holds(cad, designs)):
             cad.cache.clear()

@@ -93,7 +93,7 @@ class Sketches:
         self._emulator = workshop.emulator(refused)
         self._careful, self._refusals = careful, len(refused)
         self._failures = sum(build.error is not None for build in refused)
-        builds = workshop.builds(refused)
+        builds = workshop.history.builds(refused)
         self._latest = next((b for b in reversed(builds) if b.error is None), None)
         # Slopes are taken at tried designs, and must not mix true measures with sketched ones.
         tried = {self._space.key(t.params) for t in situation.trials if t.state != "cancelled"}

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from eigenshape.errors import EigenshapeError, ShapeError, TryAgain
+from eigenshape.errors import EigenshapeError, ShapeError
 from eigenshape.formats.geometry import as_geometry
 from eigenshape.geometry import Geometry
 from eigenshape.problem import Exports
+from eigenshape.shapes.function import shape_from
 from eigenshape.space import Space
 from eigenshape.store.cache import ShapeCache
 from eigenshape.trial import Params
@@ -31,19 +32,7 @@ class Function:
     function: Callable[[Params], Any]
 
     def __call__(self, params: Params) -> Geometry:
-        try:
-            shape = self.function(dict(params))
-        except EigenshapeError:
-            raise
-        except TryAgain as error:
-            raise EigenshapeError(
-                f"The shape could not be built just now: {error}. Run again; nothing is lost."
-            ) from error
-        except Exception as error:
-            raise ShapeError(
-                f"The shape function raised {type(error).__name__}: {error}"
-            ) from error
-        return as_geometry(shape)
+        return shape_from(self.function, params)
 
     def attempt(self, params: Params) -> Attempt:
         try:

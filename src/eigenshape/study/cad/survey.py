@@ -15,13 +15,12 @@ from eigenshape.geometry import Geometry, MalformedShape
 from eigenshape.problem import Problem
 from eigenshape.shapes.basis import Eigenbasis
 from eigenshape.shapes.measures import BUILT_IN
-from eigenshape.shapes.sampling import sampled_designs
-from eigenshape.space import Space
+from eigenshape.shapes.symmetry import part_groups
+from eigenshape.shapes.vetting import Vetting
 from eigenshape.store import Build
 from eigenshape.study.cad.regression import MOST_FITTED
 from eigenshape.study.cad.repeats import REPEATED, repeats_among
 from eigenshape.study.cad.sources import Cached
-from eigenshape.threads import one_thread
 from eigenshape.trial import Outputs, Params
 
 QUICK_SAMPLES = 1000
@@ -43,40 +42,6 @@ def shape_measures(problem: Problem, geometry: Geometry | None) -> Outputs:
 def failed(params: Params, error: ShapeError) -> Build:
     cause = str(error).encode(errors="backslashreplace").decode()
     return Build(params, None, {}, error=cause[:1000] or "The design cannot be built.")
-
-
-def slow_designs(problem: Problem, seed: int) -> list[Params]:
-    """The baseline and the samples, each once."""
-    space = problem.space
-    free = sum(parameter.levels > 1 for parameter in space.parameters.values())
-    count = problem.builds.samples or 5 * free + 50
-    if problem.designs is None:
-        samples = list(map(space.decode, _balanced(count - 1, space.columns, seed)))
-    else:
-        samples = sampled_designs(space, count - 1, seed, problem.designs)
-    return list({space.key(params): params for params in [space.baseline, *samples]}.values())
-
-
-def _balanced(count: int, columns: int, seed: int) -> Array:
-    """A Latin hypercube whose columns are all but uncorrelated.
-
-    Among so few random designs, chance correlations would mix the modes and skew their variances.
-    """
-    points = np.random.default_rng(seed).random((count, columns))
-    with one_thread():
-        for _round in range(5):
-            left, _, right = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)
-            points = (np.argsort(np.argsort(left @ right, axis=0), axis=0) + 0.5) / count
-    return points
-
-
-def reusing(
-    designs: list[Params], earlier: Sequence[Build], before: Space, now: Space
-) -> list[Params]:
-    """Samples within the earlier bounds give way to earlier samples, so all stay uniform."""
-    spare = [b.params for b in earlier[:0:-1] if now.contains(b.params)]
-    kept = [spare.pop() if spare and before.contains(p) else p for p in designs[1:]]
-    return list({now.key(params): now.checked(params) for params in [designs[0], *kept]}.values())
 
 
 def quick_survey(source: Source, problem: Problem, seed: int) -> Surveyed:
@@ -116,7 +81,7 @@ def _rounded(u: Array) -> bytes:
 
 def slow_survey(cad: Cached, problem: Problem, designs: list[Params], fit: bool) -> Surveyed:
     """Everything is built first, so that the basis sees no shape that was left over."""
-    digests = list(_digests(cad, designs))
+    digests = list(_digests(cad, problem, designs, fit))
     space = problem.space
     if len(set(filter(None, digests))) == 1 < sum(map(bool, digests)) and fit:
         cad.cache.clear()
@@ -135,27 +100,40 @@ def slow_survey(cad: Cached, problem: Problem, designs: list[Params], fit: bool)
     return survey_of(source, problem, designs, digests, fit)
 
 
-def _digests(cad: Cached, designs: list[Params]) -> Iterator[str | None]:
+def _digests(
+    cad: Cached, problem: Problem, designs: list[Params], fit: bool
+) -> Iterator[str | None]:
+    """Stops as soon as more builds would be in vain."""
     good, failures, streak = None, 0, 0
+    vet = Vetting(problem.features)
     with display(None, len(designs)) as show, closing(cad.attempts(designs)) as attempts:
         for done, (params, attempt) in enumerate(zip(designs, attempts, strict=True), 1):
             if isinstance(attempt, MalformedShape):
                 raise attempt
             if isinstance(attempt, Geometry):
+                if good is None:
+                    observed(cad, problem, params)  # raises for a measure that suits no such shape
+                if fit and done == 1:  # the baseline, whose parts `interchangeable` names
+                    part_groups(problem.interchangeable, attempt)
+                if fit:
+                    vet(attempt)
                 good, failures, streak = params, failures + streak, 0
             elif (streak := streak + 1) == HOPELESS and good is None:
                 raise ShapeError(f"None of {HOPELESS} designs could be built. {attempt}")
-            elif (
-                good and streak % 5 == 0 and ((failures + 1) / (done - streak + 2)) ** streak < 1e-3
-            ):
+            elif good and _is_unlikely(streak, failures, done - streak):
                 _check_alive(cad, good)
             if show:
                 show(done, f"shapes, {failures + streak} failed")
             yield attempt.digest() if isinstance(attempt, Geometry) else None
 
 
+def _is_unlikely(streak: int, failures: int, builds: int) -> bool:
+    """Of so many failures in a row, after `failures` among `builds`. Only every fifth is judged."""
+    return streak % 5 == 0 and ((failures + 1) / (builds + 2)) ** streak < 1e-3
+
+
 def _check_alive(cad: Cached, good: Params) -> None:
-    """After unlikely many failures. A lost licence must not pass for invalid designs."""
+    """A lost licence must not pass for invalid designs."""
     if isinstance(error := cad.function.attempt(good), ShapeError):
         raise EigenshapeError(
             f"CAD has stopped working: it no longer builds a design that it built before. Mend "
