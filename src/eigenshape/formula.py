@@ -17,6 +17,7 @@ from eigenshape.traced import FUNCTIONS, Traced
 
 MAX_LENGTH = 10_000
 MAX_DEPTH = 200
+_TOO_DEEP = f"A formula chains over {MAX_DEPTH} operations: use a field and sum()."
 
 _OPERATORS: dict[type, Callable[..., Traced]] = {
     ast.Add: traced.add,
@@ -30,12 +31,16 @@ _OPERATORS: dict[type, Callable[..., Traced]] = {
 _NAME = re.compile(r"`([^`]+)`|(?<![\w.])([^\W\d]\w*)")
 
 
-def parse(text: str) -> ast.expr:
-    """The syntax tree of a formula. Any name may stand in backticks, and ^ is a power."""
+def check_length(text: str) -> None:
     if len(text) > MAX_LENGTH:
         raise EigenshapeError(
             f"A formula has {len(text):,} characters; the limit is {MAX_LENGTH:,}."
         )
+
+
+def parse(text: str) -> ast.expr:
+    """The syntax tree of a formula. Any name may stand in backticks, and ^ is a power."""
+    check_length(text)
     names: list[str] = []
 
     def placeholder(match: re.Match[str]) -> str:
@@ -51,7 +56,9 @@ def parse(text: str) -> ast.expr:
         for node in ast.walk(tree):
             if isinstance(node, ast.Name):
                 node.id = names[int(node.id[1:])]
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    except (RecursionError, MemoryError):
+        raise EigenshapeError(_TOO_DEEP) from None
+    except (SyntaxError, ValueError):
         raise EigenshapeError(
             f"Cannot read the formula {text!r:.200}. Write it like 'cl / cd' or 'cm >= -0.1', with "
             "decimal points, and put a name with spaces or signs in backticks: `Cd(f)`."
@@ -62,9 +69,7 @@ def parse(text: str) -> ast.expr:
 def _names(node: ast.expr, text: str, depth: int = 0) -> list[str]:
     """The names that a tree reads. Anything but arithmetic is refused here, before any run."""
     if depth > MAX_DEPTH:
-        raise EigenshapeError(
-            f"A formula chains over {MAX_DEPTH} operations: use a field and sum()."
-        )
+        raise EigenshapeError(_TOO_DEEP)
     within = partial(_names, text=text, depth=depth + 1)
     match node:
         case ast.Name(id=name):

@@ -12,7 +12,7 @@ import numpy as np
 
 from eigenshape.arrays import Array
 from eigenshape.errors import EigenshapeError, MissingOutput, suggestion
-from eigenshape.formula import Formula, parse
+from eigenshape.formula import Formula, check_length, parse
 
 MAX_OBJECTIVES = 4
 SIMULATED_TOLERANCE = 0.01
@@ -133,6 +133,15 @@ class Goals:
             values[name] = as_entries(source[name], name)
         return values
 
+    def broken(self, known: Mapping[str, Any]) -> list[Constraint]:
+        """The cheap constraints that a design's parameters and measures do not meet."""
+        return [
+            c
+            for c in self.constraints
+            if c.cheap
+            and not c.is_met({n: as_entries(known.get(n, np.nan), n) for n in c.formula.names})
+        ]
+
     def costs(self, values: Mapping[str, Array]) -> Array:
         """The objectives (..., objectives), signed so that less is better."""
         columns = [objective.sign * objective.formula(values) for objective in self.objectives]
@@ -165,6 +174,7 @@ def _texts(given: Any, role: str) -> list[str]:
 
 
 def _constraints(text: str, known: Collection[str] | None) -> list[Constraint]:
+    check_length(text)
     comparison, *tolerance = (
         re.split(r"±|\+/?-(?=[^=]*$)", text, maxsplit=1) if "==" in text else [text]
     )

@@ -17,7 +17,7 @@ from eigenshape.parameters import Choice
 from eigenshape.problem import Problem
 from eigenshape.space import Space, as_vector
 from eigenshape.study.base import BaseStudy
-from eigenshape.study.intake import check_room
+from eigenshape.trial import check_room
 
 if TYPE_CHECKING:
     from scipy.optimize import OptimizeResult

@@ -38,6 +38,8 @@ class Real:
             raise EigenshapeError(f"A log scale needs bounds above zero, not {self.lower}.")
         if self.step is not None and self.step <= 0:
             raise EigenshapeError(f"The step must be above zero, not {self.step}.")
+        if self.step and not math.isfinite((self.upper - self.lower) / self.step):
+            raise EigenshapeError(f"The step {self.step} is too fine to count: leave it out.")
         if self.baseline is not None and not self.allows(self.baseline):
             steps = f" in steps of {self.step}" if self.step else ""
             raise EigenshapeError(
@@ -47,8 +49,8 @@ class Real:
 
     def checked(self, value: Any, role: str) -> float:
         """The value as a plain number, whether or not it is within bounds."""
-        if not isinstance(value, numbers.Real) or not math.isfinite(value):
-            raise EigenshapeError(f"{role} must be a finite number, not {value!r}.")
+        if not _is_finite(value):
+            raise EigenshapeError(f"{role} must be a finite number, not {value!r:.80}.")
         return float(value)
 
     def allows(self, value: float) -> bool:
@@ -126,6 +128,13 @@ class Choice:
 
 
 Parameter: TypeAlias = Real | Choice
+
+
+def _is_finite(value: Any) -> bool:
+    try:
+        return isinstance(value, numbers.Real) and math.isfinite(value)
+    except OverflowError:
+        return False
 
 
 def _plain_option(value: Any, role: str) -> Any:

@@ -30,7 +30,7 @@ class Space:
             )
         if bad := [name for name in parameters if not isinstance(name, str) or not name]:
             raise EigenshapeError(f"A parameter's name must be text, not {bad[0]!r}.")
-        self.parameters = {name: as_parameter(name, given) for name, given in parameters.items()}
+        self.parameters = _within_limit(parameters)
         self.names = tuple(self.parameters)
         self.free = free = {name: p for name, p in self.parameters.items() if p.levels > 1}
         self.numbers = {name: p for name, p in free.items() if isinstance(p, Real)}
@@ -44,11 +44,6 @@ class Space:
             if isinstance(parameter, Choice):
                 self.choices[name] = slice(self.columns, self.columns + len(parameter.options))
                 self.columns += len(parameter.options)
-        if self.columns > MAX_COLUMNS:
-            raise EigenshapeError(
-                f"There are {self.columns:,} free parameters, counting each option of a choice; "
-                f"the limit is {MAX_COLUMNS:,}."
-            )
         numbers = self.numbers.values()
         self._lower = np.array([p.lower for p in numbers], dtype=float)
         self._upper = np.array([p.upper for p in numbers], dtype=float)
@@ -162,6 +157,11 @@ class Space:
             and all(_is_within(p, params[name]) for name, p in self._others.items())
         )
 
+    def is_baseline(self, params: Params) -> bool:
+        """Also if it has come back through a table, and lost some digits."""
+        gaps = np.abs(self.encode(params) - self.encode(self.baseline))
+        return not self.unencoded(params) and bool((gaps <= 1e-6).all())
+
     def key(self, params: Params) -> tuple[Any, ...]:
         """Equal for equal designs, and hashable."""
         return tuple(map(params.__getitem__, self.names))
@@ -199,6 +199,20 @@ class Space:
                 f"[(0, 1), (-2, 2)], not {bounds!r:.80}."
             )
         return cls({f"x{index}": pair for index, pair in enumerate(pairs)})
+
+
+def _within_limit(given: Mapping[str, Any]) -> dict[str, Parameter]:
+    parameters, columns = {}, 0
+    for name, written in given.items():
+        parameters[name] = parameter = as_parameter(name, written)
+        if parameter.levels > 1:
+            columns += len(parameter.options) if isinstance(parameter, Choice) else 1
+        if columns > MAX_COLUMNS:
+            raise EigenshapeError(
+                "There are too many free parameters, counting each option of a choice; "
+                f"the limit is {MAX_COLUMNS:,}. Fix some at one value."
+            )
+    return parameters
 
 
 def _first(parameter: Parameter) -> Any:

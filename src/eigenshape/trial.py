@@ -17,6 +17,7 @@ Outputs: TypeAlias = dict[str, Any]
 State: TypeAlias = Literal["pending", "done", "failed", "cancelled"]
 Origin: TypeAlias = Literal["run", "ask", "add"]
 
+MAX_TRIALS = 10_000
 MAX_OUTPUT_VALUES = 1_000_000
 
 
@@ -43,6 +44,15 @@ class Trial:
     @property
     def spends_budget(self) -> bool:
         return self.origin != "add" and self.state != "cancelled"
+
+
+def check_room(trials: int) -> None:
+    """Refuse what would bring a study to so many trials."""
+    if trials > MAX_TRIALS:
+        raise EigenshapeError(
+            f"A study holds at most {MAX_TRIALS:,} trials. Keep to that, or start another from "
+            "the best of them."
+        )
 
 
 def plain_outputs(outputs: object) -> Outputs:

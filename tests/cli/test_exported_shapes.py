@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import eigenshape as es
+from eigenshape.report.standing import Standing
 
 STUDY = """\
 minimize = "loss"
@@ -107,3 +108,18 @@ def test_new_designs_go_out_and_come_back_as_really_built(cli, designs):
         assert trial.params == {"a": row["a"], "b": row["b"]}
         assert study.shape_of(trial.id).nodes[:, 0].max() == pytest.approx(row["a"])
     assert study.best.outputs["loss"] < min(map(loss, designs))
+
+
+def test_a_limit_met_on_paper_is_met_in_the_ranking_and_the_report(cli, designs):
+    assert 2.2 + 1.1 > 3.3
+    export("plate_16.csv", 2.2, 1.1)
+    rows = [design | {"loss": loss(design)} for design in designs]
+    cli.write("designs.csv", [*rows, {"Name": "DP 16", "a": 2.2, "b": 1.1, "loss": ""}])
+    cli.write("study.toml", STUDY.replace("area <= 60", "a + b <= 3.3"))
+    assert len(cli.rows("rank")) == 1
+    cli("exclude", "study.toml", 0)
+    chances = {row["design"]: float(row["chance of feasible"]) for row in cli.rows("rank")}
+    assert chances == {"DP 16": 1, "DP 0": 0}
+    cli("import", "study.toml", cli.write("r.csv", "design,loss\nDP 16,1\n"))
+    standing = Standing(es.Study.open("study").situation())
+    assert [(m.room, m.verdict) for m in standing.margins(standing.best)] == [(0, "at its limit")]

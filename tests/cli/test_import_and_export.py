@@ -180,3 +180,13 @@ def test_a_point_between_semicolons_may_group_thousands(cli, by_hand):
 def test_a_table_with_a_design_in_each_column_is_named_as_such(cli, by_hand):
     cli.write("wide.csv", "name,DP1,DP2\nweb,2,3\nspan,30,40\nmass,1,2\nstress,100,200\n")
     assert "Transpose" in cli.refuses("import", "study.toml", "wide.csv")
+
+
+def test_a_baseline_that_lost_digits_in_a_table_is_still_the_baseline(cli, by_hand):
+    cli("import", "study.toml", cli.write("r.csv", "web,span,mass,stress\n5.000001,50,1,1\n"))
+    assert cli.status()["baseline"]["id"] == 0
+
+
+def test_a_message_brings_no_control_codes_to_the_terminal(cli, by_hand):
+    message = cli.refuses("import", "study.toml", "r\x07\x1b]0;title.csv")
+    assert message == "Error: There is no file r  ]0;title.csv."

@@ -75,6 +75,7 @@ def test_bounds_may_be_an_array_or_scipys():
         (lambda: Space({f"x{i}": (0, 1) for i in range(1001)}), "limit is 1,000"),
         (lambda: es.Real(0, 1, log=True), "above zero"),
         (lambda: es.Real(0, 1, step=0), "above zero"),
+        (lambda: es.Real(0, 1, step=1e-320), "too fine"),
         (lambda: es.Real(0, 1, baseline=2), "not among"),
         (lambda: es.Real(0, 1, step=0.5, baseline=0.2), "steps of 0.5"),
         (lambda: es.Integer(0, 2.5), "whole number"),

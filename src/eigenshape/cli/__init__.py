@@ -9,6 +9,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from eigenshape.errors import EigenshapeError
+from eigenshape.formats.text import printable
 
 COMMANDS = {
     # name: ("module:function" in this package, its line in --help)
@@ -62,7 +63,7 @@ def _load(target: str) -> Callable[..., None]:
 def _refuse(error: Exception, message: str) -> NoReturn:
     if os.environ.get("EIGENSHAPE_TRACEBACK"):
         raise error
-    typer.echo(f"Error: {message}", err=True)
+    typer.echo(f"Error: {printable(message)}", err=True)
     sys.exit(1)
 
 

@@ -37,9 +37,7 @@ def ask(
     if file.exports:
         file.exports.beyond = new
     study = file.open() if pending else resumed(file)
-    trials = (
-        [t for t in study.trials if t.state == "pending"] if pending else _ask(file, study, number)
-    )
+    trials = study.pending if pending else _ask(file, study, number)
     labels = file.exports.labels(trials) if file.exports else [{} for _ in trials]
     labelled = list(zip(trials, labels, strict=True))
     if as_json:

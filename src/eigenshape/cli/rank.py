@@ -37,7 +37,12 @@ def rank(
         raise EigenshapeError(f"{file.path.name} has no `folder` of exported shapes under [shape].")
     study = resumed(file)
     check_replaceable(out, ["chance of best"], study)
-    tried = {study.space.key(t.params) for t in study.trials if t.state != "cancelled"}
+    # As for `ask`, a design whose result is excluded is worth another run.
+    tried = {
+        study.space.key(t.params)
+        for t in study.trials
+        if t.state == "pending" or (t.state != "cancelled" and not t.excluded)
+    }
     candidates = []
     for export in file.exports.exports:
         if study.space.key(export.params) not in tried and study.space.contains(export.params):
@@ -84,9 +89,10 @@ def _chances(
         for name, draw in zip(goals.names, draws, strict=True)
     }
     costs = goals.costs(values)
-    feasible = np.isfinite(costs).all(axis=1)
+    feasible = np.isfinite(costs).all(axis=1) & (not goals.broken(known))
     for constraint in goals.constraints:
-        feasible &= (constraint.margins(values) >= 0).all(axis=1)
+        if not constraint.cheap:
+            feasible &= (constraint.margins(values) >= 0).all(axis=1)
     beaten = (outcomes.costs[outcomes.leaders, None] <= costs).all(axis=2).any(axis=0)
     return {
         "chance of best": float((feasible & ~beaten).mean()),

@@ -11,6 +11,7 @@ from eigenshape.cli.status import status_text, summary
 from eigenshape.errors import EigenshapeError
 from eigenshape.formats.text import listing
 from eigenshape.studyfile import StudyFile
+from eigenshape.trial import check_room
 
 _ENDINGS = {
     "budget": "The budget is spent. To go on, raise it and run again.",
@@ -34,7 +35,7 @@ def run(
     file = StudyFile(path)
     # Mistakes in these show at once, whereas building the first shapes may take long.
     solver, options = file.solver(), file.run_options() | ({"workers": workers} if workers else {})
-    budget = budget or file.budget
+    check_room(budget := budget or file.budget)
     try:
         study = resumed(file)
         stop = study.run(solver, budget, progress=not quiet, **options)

@@ -1,6 +1,5 @@
 """`eigenshape status`."""
 
-import re
 import textwrap
 from collections import Counter
 from collections.abc import Mapping
@@ -11,7 +10,7 @@ import typer
 from eigenshape.cli.arguments import DEFAULT_FILE, StudyArgument
 from eigenshape.cli.output import json_text
 from eigenshape.evaluate.lock import is_driven
-from eigenshape.formats.text import listing
+from eigenshape.formats.text import listing, printable
 from eigenshape.report.records import count, described, failure_kinds
 from eigenshape.report.study import Study
 from eigenshape.search.outcome import Outcomes
@@ -35,7 +34,7 @@ def summary(study: Study, budget: int | None) -> dict[str, Any]:
     trials, best = study.trials, study.best
     states = Counter(trial.state for trial in trials)
     outcomes = Outcomes(study.space, study.goals, trials)
-    baseline = next((t for t in outcomes.trials if t.params == study.space.baseline), None)
+    baseline = next((t for t in outcomes.trials if study.space.is_baseline(t.params)), None)
     return {
         "folder": str(study.folder),
         "running": is_driven(study.folder),
@@ -51,7 +50,7 @@ def summary(study: Study, budget: int | None) -> dict[str, Any]:
         ),
         "baseline": baseline and described(study, baseline),
         "best": best and described(study, best),
-        "front": [described(study, trial) for trial in study.front],
+        "front": [described(study, trial) for trial in outcomes.front],
     }
 
 
@@ -105,8 +104,7 @@ def status_text(facts: Mapping[str, Any]) -> str:
     elif facts["obstacles"]:
         causes = "; ".join(f"{number} {cause}" for cause, number in facts["obstacles"].items())
         lines.append(f"Best      none is feasible yet: {causes}")
-    # A solver's log must not reach the terminal as control codes.
-    return "\n".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", line) for line in lines)
+    return printable("\n".join(line.replace("\n", " ") for line in lines))
 
 
 def _failures(failures: list[dict[str, Any]]) -> list[str]:

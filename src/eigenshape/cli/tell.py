@@ -57,8 +57,8 @@ def _from_words(study: Study, trial: Trial, words: list[str]) -> Intake:
     if not words:
         example = " ".join(f"{name}=..." for name in study.goals.outputs)
         raise EigenshapeError(f"Give the results after the id: {example}, or a .json file.")
-    files = [word for word in words if word.lower().endswith(".json") and Path(word).exists()]
-    files += [word for word in words if word.lower().endswith(".json") and "=" not in word]
+    named = [word for word in words if word.lower().endswith(".json")]
+    files = [word for word in named if "=" not in word or Path(word).exists()]
     outputs = {name: value for word in files for name, value in read_json(Path(word)).items()}
     params, given = {}, assignments(word for word in words if word not in files)
     headings = list(given)

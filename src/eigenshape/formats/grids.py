@@ -8,9 +8,10 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
+from zipfile import ZipFile
 
 from eigenshape.errors import EigenshapeError
-from eigenshape.formats.text import read_bytes, read_text
+from eigenshape.formats.text import MAX_BYTES, read_bytes, read_text
 
 WORKBOOKS = (".xlsx", ".xlsm")
 MAX_SHEET_CELLS = 5_000_000
@@ -56,7 +57,8 @@ def _delimited(lines: list[str], separator: str, path: Path) -> Iterator[Row]:
             start = reader.line_num
     except csv.Error:
         raise EigenshapeError(
-            f"{path.name}, line {start + 1}: a quotation mark is never closed, or a cell is huge."
+            f"{path.name}, line {start + 1}: a quotation mark is never closed, or a cell has "
+            f"over {csv.field_size_limit():,} characters."
         ) from None
 
 
@@ -83,6 +85,9 @@ def _sheets(path: Path) -> list[Grid]:
 
     content = io.BytesIO(read_bytes(path))
     try:
+        # Counting the cells of a huge sheet would take a minute.
+        if sum(part.file_size for part in ZipFile(content).infolist()) > MAX_BYTES:
+            raise ValueError(f"unpacked, it is over the limit of {MAX_BYTES / 1e6:.0f} MB")
         with warnings.catch_warnings(action="ignore"):
             sheets = {}
             for sheet in openpyxl.load_workbook(content, read_only=True, data_only=True).worksheets:

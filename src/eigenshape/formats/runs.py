@@ -18,7 +18,7 @@ from eigenshape.formats.table import Table, read_table
 from eigenshape.goals import Goals
 from eigenshape.parameters import Choice
 from eigenshape.space import Space
-from eigenshape.trial import Outputs, Params
+from eigenshape.trial import MAX_TRIALS, Outputs, Params
 
 MAX_ROWS = 100_000
 
@@ -68,7 +68,7 @@ def open_table(
 
     `renames` gives the heading of any that has another, and `header` is for a table without one.
     """
-    table = read_table(path, [*names, *renames.values()], sheet)
+    table = read_table(path, [*names, *renames.values()], sheet, MAX_ROWS)
     if header and any(table.headings):
         raise EigenshapeError(f"{table.name} has a header of its own. Rename with --column.")
     if header:
@@ -77,10 +77,6 @@ def open_table(
                 f"{table.name} has {len(table.headings)} columns, but the header has {len(header)}."
             )
         table = replace(table, headings=list(header))
-    if len(table.rows) > MAX_ROWS:
-        raise EigenshapeError(
-            f"{table.name} has {len(table.rows):,} rows; the limit is {MAX_ROWS:,}."
-        )
     renamed = table.require(list(renames.values()))
     headings = ["" if heading in renames else heading for heading in table.headings]
     for name, heading in renames.items():
@@ -115,13 +111,13 @@ def read_params(table: Table, row: Row, space: Space, columns: Mapping[str, int]
 def parameter_value(space: Space, name: str, text: str) -> Any:
     """What text means for a parameter: an option, a number, or else itself."""
     parameter, number = space.parameters[name], parse_number(text)
-    if isinstance(parameter, Choice) and text not in parameter.options:
+    if isinstance(parameter, Choice):
+        if text in parameter.options:
+            return text
         # An apostrophe is what keeps text such as "-x" from becoming a formula.
         spelled = [o for o in parameter.options if folded(str(o)) == folded(text.removeprefix("'"))]
         if len(spelled) == 1:
             return spelled[0]
-    elif isinstance(parameter, Choice):
-        return text
     return text if number is None else number
 
 
@@ -154,7 +150,13 @@ class RunTable:
         return next((self.table.text(row, column) for column in columns), "")
 
     def __iter__(self) -> Iterator[Run]:
-        return map(self._run, design_rows(self.table, self._space))
+        results = 0
+        for run in map(self._run, design_rows(self.table, self._space)):
+            if (results := results + (run.verdict != "not run")) > MAX_TRIALS:
+                raise self.table.error(
+                    run.row, f"a study holds at most {MAX_TRIALS:,} trials. Keep the best rows."
+                )
+            yield run
 
     def _run(self, row: Row) -> Run:
         place = f"{self.table.name}, line {row.line}"

@@ -114,7 +114,12 @@ class _Layout(NamedTuple):
     after_line: int
 
 
-def read_table(path: Path | str, expected: Iterable[str] = (), sheet: str | None = None) -> Table:
+def read_table(
+    path: Path | str,
+    expected: Iterable[str] = (),
+    sheet: str | None = None,
+    most_rows: int | None = None,
+) -> Table:
     """Read a table, past its titles, comments, rules and empty rows.
 
     The header is the line with most of the `expected` names, or else the one above the numbers.
@@ -139,9 +144,12 @@ def read_table(path: Path | str, expected: Iterable[str] = (), sheet: str | None
         raise EigenshapeError(
             f"{path.name} has the columns on several sheets ({', '.join(rivals)}). Choose a sheet."
         )
-    rows = list(
-        _body((row for row in grid.rows() if row.line > layout.after_line), layout.headings)
-    )
+    body = _body((row for row in grid.rows() if row.line > layout.after_line), layout.headings)
+    rows = list(islice(body, most_rows))
+    if next(body, None):
+        raise EigenshapeError(
+            f"{path.name} has too many rows; the limit is {most_rows:,}. Keep those that matter."
+        )
     if len(rows) > 1 and _holds_units(rows[0]):
         del rows[0]
     while rows and len(layout.headings) > 1 and _is_note(rows[-1], grid):

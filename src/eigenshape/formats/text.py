@@ -1,5 +1,6 @@
-"""A user's file as bytes or as text."""
+"""A user's file as bytes or as text, and a user's text in a message."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -34,6 +35,11 @@ def read_text(path: Path) -> str:
     if text is None:
         raise EigenshapeError(f"{path.name} is not text that can be read. Save it as UTF-8.")
     return str(text).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def printable(text: str) -> str:
+    """For a terminal, which a solver's log must not reach as control codes."""
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text)
 
 
 def listing(items: Sequence[object], most: int = 8) -> str:

@@ -1,7 +1,6 @@
 """The check before solver time is spent."""
 
 import os
-import re
 import time
 from collections.abc import Iterable
 from copy import copy
@@ -12,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from eigenshape.errors import EigenshapeError, ShapeError
-from eigenshape.formats.text import listing
+from eigenshape.formats.text import listing, printable
 from eigenshape.problem import Builds
 from eigenshape.report import model_charts, probing, views
 from eigenshape.report.figure import number
@@ -171,9 +170,8 @@ class Check:
 
 
 def as_lines(rows: Iterable[tuple[str, str]]) -> str:
-    """For a terminal, which a solver's log must not reach as control codes."""
     lines = (f"{name:<12}{text}".replace("\n", "\n" + " " * 14) for name, text in rows)
-    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", "\n".join(lines))
+    return printable("\n".join(lines))
 
 
 def _duration(seconds: float) -> str:

@@ -12,7 +12,6 @@ import scipy
 from eigenshape.arrays import Array
 from eigenshape.errors import ShapeError
 from eigenshape.geometry import Geometry
-from eigenshape.goals import as_entries
 from eigenshape.problem import Problem
 from eigenshape.search.designs import Designs
 from eigenshape.search.situation import Built
@@ -82,13 +81,7 @@ def _random_designs(study: BaseStudy) -> Iterator[Params]:
 
 def broken_by(study: BaseStudy, params: Params, built: Built) -> set[str]:
     """The cheap constraints that a design does not meet."""
-    known, broken = params | built.measures, set()
-    for constraint in study.goals.constraints:
-        if constraint.cheap:
-            values = {name: as_entries(known[name], name) for name in constraint.formula.names}
-            if not constraint.is_met(values):
-                broken.add(constraint.text)
-    return broken
+    return {constraint.text for constraint in study.goals.broken(params | built.measures)}
 
 
 @dataclass(frozen=True)

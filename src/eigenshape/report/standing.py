@@ -42,15 +42,10 @@ class Standing:
         self.best, self.front = best_trial(situation), outcomes.front
         self.shown = self.best or self._nearest_to_feasible()
         results = [self.trials[trial_id] for trial_id in self.rows]
-        baselines = [trial for trial in results if self._is_baseline(trial)]
+        baselines = [trial for trial in results if self.space.is_baseline(trial.params)]
         self.reference = next(iter(baselines or results), None)
         self.reference_name = "baseline" if baselines else "first result"
         self.counts = Counter(map(self.verdict, self.trials))
-
-    def _is_baseline(self, trial: Trial) -> bool:
-        # One that came back through a table has lost some digits.
-        baseline = self.space.encode(self.space.baseline)
-        return bool(np.allclose(self.space.encode(trial.params), baseline, rtol=0, atol=1e-6))
 
     def _nearest_to_feasible(self) -> Trial | None:
         if not self.rows:
@@ -74,14 +69,16 @@ class Standing:
 
     def margins(self, trial: Trial) -> list[Margin]:
         """A constraint on a field is given by its worst entry."""
-        margins = []
-        for constraint, readings in zip(
-            self.outcomes.constraints, self.outcomes.readings.T, strict=True
+        margins, outcomes, row = [], self.outcomes, self.rows[trial.id]
+        for constraint, readings, excess in zip(
+            outcomes.constraints, outcomes.readings.T, outcomes.excess[row], strict=True
         ):
-            value = float(readings[self.rows[trial.id]])
+            value = float(readings[row])
             room = min(value - constraint.lower, constraint.upper - value)
+            if not excess:
+                room = max(room, 0.0)  # It may be met only on paper.
             limit = min(constraint.lower, constraint.upper, key=lambda end: abs(end - value))
-            size = abs(limit) if abs(limit) > 1e-300 else np.ptp(readings[self.outcomes.finite])
+            size = abs(limit) if abs(limit) > 1e-300 else np.ptp(readings[outcomes.finite])
             near = ON_LIMIT * min(size, constraint.upper - constraint.lower)
             verdict = "broken" if room < 0 else "at its limit" if room <= near else "met"
             shown = 0.0 if 0 < room < 1e-9 * size else room

@@ -21,12 +21,12 @@ from eigenshape.shapes.basis import Eigenbasis
 from eigenshape.space import Space
 from eigenshape.store import Record, Store
 from eigenshape.study.cad.proposing import proposed
-from eigenshape.study.intake import Intake, check_room
+from eigenshape.study.intake import Intake
 from eigenshape.study.ledger import detached
-from eigenshape.study.setup import checked_seed, set_up
+from eigenshape.study.setup import set_up
 from eigenshape.study.workshop import Plan, Workshop
 from eigenshape.threads import one_thread
-from eigenshape.trial import Params, Trial
+from eigenshape.trial import Params, Trial, check_room
 
 
 class BaseStudy(Intake):
@@ -46,7 +46,7 @@ class BaseStudy(Intake):
             raise EigenshapeError(f"A study needs an es.Problem(...), not {problem!r:.80}.")
         # Checked first, so that a mistake leaves no folder behind.
         self.space, self.goals = problem.space, problem.goals
-        checked_seed(seed or 0)
+        seed = None if seed is None else whole_number(seed, "seed", least=0)
         as_method(method or "auto")
         self.folder = _absolute(folder)
         self.store = Store(self.folder, create=True)

@@ -14,9 +14,7 @@ from eigenshape.store import Record
 from eigenshape.study import results
 from eigenshape.study.ledger import Ledger, amend, detached
 from eigenshape.study.workshop import Workshop
-from eigenshape.trial import Params, Trial
-
-MAX_TRIALS = 10_000
+from eigenshape.trial import MAX_TRIALS, Params, Trial, check_room
 
 Design: TypeAlias = Mapping[str, Any]
 
@@ -108,15 +106,6 @@ class Intake(Ledger):
         if isinstance(outputs, str):
             return results.failed(trial, outputs)
         return results.finished(trial, results.named(outputs, self.goals), self.goals)
-
-
-def check_room(trials: int) -> None:
-    """Refuse what would bring a study to so many trials."""
-    if trials > MAX_TRIALS:
-        raise EigenshapeError(
-            f"A study holds at most {MAX_TRIALS:,} trials. Keep to that, or start another from "
-            "the best of them."
-        )
 
 
 def _tuples(given: object, *parts: str) -> list[tuple[Any, ...]]:

@@ -76,7 +76,8 @@ class Ledger:
 
     def is_admissible(self, trial: Trial) -> bool:
         """Whether its design is within the present bounds and cheap constraints."""
-        return results.is_admissible(trial, self.space, self.goals)
+        known = trial.params | trial.measures
+        return self.space.contains(trial.params) and not self.goals.broken(known)
 
     def fail(self, trial_id: int, reason: str = "failed", *, correct: bool = False) -> Trial:
         """Say that the design cannot be solved. The search steers away from it."""

@@ -8,8 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from eigenshape.errors import EigenshapeError
-from eigenshape.goals import Goals, as_entries
-from eigenshape.space import Space
+from eigenshape.goals import Goals
 from eigenshape.trial import Outputs, Trial, plain_outputs
 
 
@@ -64,16 +63,6 @@ def is_usable(trial: Trial, goals: Goals) -> bool:
         return finished(trial, trial.outputs, goals).state == "done"
     except EigenshapeError:
         return False
-
-
-def is_admissible(trial: Trial, space: Space, goals: Goals) -> bool:
-    """Whether its design is within the bounds and the cheap constraints."""
-    known = trial.params | trial.measures
-    return space.contains(trial.params) and all(
-        c.is_met({n: as_entries(known.get(n, np.nan), n) for n in c.formula.names})
-        for c in goals.constraints
-        if c.cheap
-    )
 
 
 def fingerprint(trial: Trial) -> Hashable:

@@ -1,6 +1,5 @@
 """Brings a study's folder into line with its problem, or says why the two do not match."""
 
-import numbers
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
@@ -32,7 +31,7 @@ def set_up(
 ) -> tuple[Workshop, int, Method]:
     """A seed or method that is None stays as stored."""
     stored = store.settings()
-    seed = stored.get("seed", 0) if seed is None else checked_seed(seed)
+    seed = stored.get("seed", 0) if seed is None else seed
     chosen = (
         from_json(stored["method"]) if method is None and stored else as_method(method or "auto")
     )
@@ -70,12 +69,6 @@ def set_up(
         with suppress(OSError):
             (store.folder / stored["survey"]).unlink()
     return workshop, seed, chosen
-
-
-def checked_seed(seed: object) -> int:
-    if not isinstance(seed, numbers.Integral) or int(seed) < 0:
-        raise EigenshapeError(f"The seed must be a whole number from 0 up, not {seed!r:.80}.")
-    return int(seed)
 
 
 def _check_parameters(before: Space, now: Space) -> None:
