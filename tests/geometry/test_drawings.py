@@ -95,3 +95,33 @@ def test_svg_groups_are_labels(tmp_path):
     )
     assert as_geometry(shape).labels == ["air", "iron"]
     assert area(shape.region("air")) == 0.5
+
+
+def test_svg_definitions_are_drawn_only_where_they_are_used(tmp_path):
+    shape = svg(
+        tmp_path,
+        '<mask id="m"><rect width="8" height="8"/></mask>'
+        '<marker id="k"><path d="M0 0L1 1L0 1z"/></marker>'
+        '<symbol id="s"><rect width="3" height="2"/></symbol><use href="#s" x="20"/>',
+    )
+    assert [*shape.min(axis=0), *shape.max(axis=0)] == [20, -2, 23, 0]
+
+
+def test_svg_percentages_are_of_the_view_box(tmp_path):
+    assert area(svg(tmp_path, '<rect width="50%" height="10%"/>')) == pytest.approx(50 * 5)
+
+
+@pytest.mark.parametrize(
+    "add",
+    [
+        lambda space: space.add_3dface([(0, 0, 0), (1, 0, 0), (1, 1, 1)]),
+        lambda space: space.add_polymesh((2, 2)),
+    ],
+)
+def test_a_body_is_not_silently_left_out(drawing, tmp_path, add):
+    drawing.modelspace().add_circle((0, 0), 1)
+    add(drawing.modelspace()).dxf.layer = "core"
+    with pytest.raises(es.ShapeError, match="layer 'core', and only curves"):
+        saved(drawing, tmp_path)
+    drawing.layers.add("core").off()
+    assert area(saved(drawing, tmp_path)) == pytest.approx(np.pi, rel=1e-3)

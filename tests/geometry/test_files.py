@@ -241,6 +241,8 @@ def test_a_format_that_cannot_hold_the_shape(tmp_path):
         es.write_shape(tmp_path / "gone" / "a.dat", circle())
     with pytest.raises(es.EigenshapeError, match="Geometry files end in"):
         es.read_shape("a.sldprt")
+    with pytest.raises(es.EigenshapeError, match="named by its path"):
+        es.read_shape(circle())
 
 
 def test_a_missing_library_is_no_fault_of_the_design(tmp_path, monkeypatch):

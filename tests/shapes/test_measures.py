@@ -60,3 +60,11 @@ def test_stored_arrays_give_the_same_geometry():
     for shape in [{"a": shapely.LineString(SQUARE), "b": circle()}, [box(), box((2, 2, 2))]]:
         geometry = as_geometry(shape)
         assert es.Geometry.from_arrays(geometry.to_arrays()).digest() == geometry.digest()
+
+
+def test_holes_and_islands_in_any_order_and_some_drawn_twice():
+    unit = measures.area(circle())
+    holes = [circle(r, (3 * i, 3 * j)) for i in range(5) for j in range(5) for r in (0.5, 1)]
+    assert measures.area([*holes, circle(30), circle(30), holes[1]]) == pytest.approx(
+        unit * (900 - 25 * 0.75)
+    )

@@ -1,5 +1,6 @@
 """The part of the plane that outlines enclose."""
 
+from itertools import compress
 from typing import Any
 
 from eigenshape.geometry import Geometry
@@ -19,9 +20,11 @@ def enclosed(shape: Geometry) -> Any:
         region = shapely.Polygon()
         seen: list[Any] = []
         for ring in sorted(rings, key=lambda ring: -ring.area):
-            # A line drawn twice is no hole.
-            depth = sum(outer.covers(ring) and not ring.covers(outer) for outer in seen)
-            region = region.difference(ring) if depth % 2 else region.union(ring) if seen else ring
+            around = list(compress(seen, shapely.covers(seen, ring))) if seen else []
+            if any(map(ring.covers, around)):
+                continue  # a line drawn twice
+            is_hole = len(around) % 2
+            region = region.difference(ring) if is_hole else region.union(ring) if seen else ring
             seen.append(ring)
         regions.append(region)
     return regions[0] if len(regions) == 1 else shapely.union_all(regions)

@@ -20,6 +20,7 @@ SAG = 2e-5
 """How far a chord may leave its curve, as a share of the curve's size."""
 
 _CURVES = {"LINE", "ARC", "CIRCLE", "ELLIPSE", "SPLINE", "LWPOLYLINE", "POLYLINE"}
+_BODIES = {"REGION", "3DSOLID", "BODY", "3DFACE", "MESH"}
 _GUIDES = re.compile("center|centre|dashdot|phantom", re.IGNORECASE)
 
 
@@ -30,7 +31,13 @@ def read(path: Path) -> list[Part]:
     for count, (name, entity) in enumerate(_entities(document.modelspace(), "0")):
         if count > MAX_ENTITIES:
             raise ShapeError(f"It has over {MAX_ENTITIES:,} entities. Export only the outline.")
-        if entity.dxftype() in _CURVES and _is_outline(entity, name, layers.get(name.casefold())):
+        kind = _kind(entity)
+        if kind in _CURVES | _BODIES and _is_outline(entity, name, layers.get(name.casefold())):
+            if kind in _BODIES:
+                raise ShapeError(
+                    f"It has a {kind} on layer {name!r}, and only curves are read. Explode that "
+                    "into curves, hide its layer, or export a solid as STL or STEP."
+                )
             strokes.append(("" if name == "0" else name, _flattened(entity)))
     heights = np.concatenate([np.zeros(0), *(nodes[:, 2] for _, nodes in strokes)])
     if heights.size and np.ptp(heights) <= 1e-9 * max(np.abs(n).max() for _, n in strokes):
@@ -61,6 +68,12 @@ def _entities(entities: Iterable[Any], inherited: str) -> Iterator[tuple[str, An
         if entity.dxftype() == "INSERT":
             for copy in entity.multi_insert() if entity.mcount > 1 else [entity]:
                 yield from _entities(copy.virtual_entities(), layer)
+
+
+def _kind(entity: Any) -> str:
+    kind: str = entity.dxftype()
+    is_mesh = kind == "POLYLINE" and (entity.is_poly_face_mesh or entity.is_polygon_mesh)
+    return "MESH" if is_mesh else kind
 
 
 def _is_outline(entity: Any, name: str, layer: Any) -> bool:

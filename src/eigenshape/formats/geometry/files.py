@@ -36,7 +36,7 @@ SUFFIXES = tuple(FORMATS)
 
 def read_geometry(file: str | os.PathLike[str]) -> Geometry:
     """A file that is missing or unusable is a ShapeError, since one design may be at fault."""
-    path = Path(file)
+    path = _as_path(file)
     if (kind := FORMATS.get(path.suffix.lower())) is None:
         raise EigenshapeError(
             f"Cannot tell what {path.name:.200} is. Geometry files end in {', '.join(SUFFIXES)}."
@@ -61,7 +61,7 @@ def read_geometry(file: str | os.PathLike[str]) -> Geometry:
 
 
 def write_geometry(file: str | os.PathLike[str], geometry: Geometry) -> None:
-    path = Path(file)
+    path = _as_path(file)
     kinds = ["meshes"] if geometry.is_mesh else ["curves", "outlines"][: 4 - geometry.dimension]
     fitting = [suffix for suffix, kind in FORMATS.items() if kind.holds in kinds]
     if path.suffix.lower() not in fitting:
@@ -75,6 +75,12 @@ def write_geometry(file: str | os.PathLike[str], geometry: Geometry) -> None:
             kind.write(path, geometry)
         except OSError as error:
             raise EigenshapeError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def _as_path(file: object) -> Path:
+    if not isinstance(file, str | os.PathLike):
+        raise EigenshapeError(f"A geometry file is named by its path, not {file!r:.80}.")
+    return Path(file)
 
 
 @contextmanager

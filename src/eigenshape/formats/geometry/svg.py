@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator
+from copy import copy
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from eigenshape.geometry import Geometry, Part
 STEPS = 64
 """Chords to a Bezier curve, or to an arc."""
 
+_DEFINITIONS = ("marker", "mask", "symbol")
 _LAYER_NAME = "{http://www.inkscape.org/namespaces/inkscape}label"
 
 
@@ -24,11 +26,17 @@ def read(path: Path) -> list[Part]:
     import svgelements
 
     root = ElementTree.fromstring(read_bytes(path))
-    # With no page to fit into, the drawing keeps its own numbers.
+    # With no page to fit into, the drawing keeps its own numbers. Percentages are of the viewBox.
+    box = svgelements.Viewbox(root.get("viewBox"))
     for name in ("viewBox", "width", "height"):
         root.attrib.pop(name, None)
+    # svgelements would draw these where they are defined, unless that is within <defs>.
+    for element in [e for e in root.iter() if e.tag.rpartition("}")[2] in _DEFINITIONS]:
+        element[:] = [copy(element)]
+        element.tag, element.attrib = "defs", {}
+    content = io.BytesIO(ElementTree.tostring(root))
     drawing = svgelements.SVG.parse(
-        io.BytesIO(ElementTree.tostring(root)), reify=False, on_error="raise"
+        content, reify=False, width=box.width, height=box.height, on_error="raise"
     )
     return outlines([(label, nodes * [1, -1]) for label, nodes in _strokes(drawing, "")])
 

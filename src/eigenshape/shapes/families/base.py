@@ -34,11 +34,15 @@ class Family(ABC):
                     f"{type(self).__name__}'s `parameters`."
                 )
             design = [design[name] for name in self.parameters]
-        if np.shape(design) != (len(self.bounds),):
+        try:
+            values = np.asarray(design, dtype=float)
+        except (TypeError, ValueError):
+            values = np.empty(0)
+        if values.shape != (len(self.bounds),):
             raise EigenshapeError(
                 f"This {type(self).__name__} takes {len(self.bounds)} values, not {design!r:.80}."
             )
-        return self._shape(np.asarray(design, dtype=float)).plain()
+        return self._shape(values).plain()
 
     @abstractmethod
     def _shape(self, values: Array) -> Geometry: ...
