@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from eigenshape.cli.arguments import DEFAULT_FILE, FileArgument
-from eigenshape.cli.intake import resumed
+from eigenshape.cli.opening import resumed
 from eigenshape.cli.output import json_text, note, show_table
 from eigenshape.errors import EigenshapeError, SearchExhausted
 from eigenshape.formats.table_writer import check_writable

@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 from eigenshape.cli.arguments import FileArgument, SheetOption, assignments
-from eigenshape.cli.intake import Conflict, Intake, started, whole
+from eigenshape.cli.delivery import Conflict, Delivery, whole
+from eigenshape.cli.opening import started
 from eigenshape.errors import EigenshapeError, suggestion
 from eigenshape.formats.runs import RunTable, open_table, parameter_value
 from eigenshape.studyfile import StudyFile
@@ -60,5 +61,5 @@ def import_runs(
     runs = [whole(replace(run, params=filled | run.params), space) for run in runs]
     study = started(file)
     conflict: Conflict = "correct" if correct else "repeat" if repeat else "refuse"
-    intake = Intake.of(study, runs, conflict)
-    typer.echo(intake.account(intake.store(study), study))
+    delivery = Delivery.of(study, runs, conflict)
+    typer.echo(delivery.account(delivery.store(study), study))

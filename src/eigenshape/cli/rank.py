@@ -9,7 +9,7 @@ import typer
 
 from eigenshape.arrays import Array
 from eigenshape.cli.arguments import DEFAULT_FILE, FileArgument
-from eigenshape.cli.intake import resumed
+from eigenshape.cli.opening import resumed
 from eigenshape.cli.output import check_replaceable, show_table
 from eigenshape.errors import EigenshapeError, ShapeError
 from eigenshape.goals import as_entries

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from eigenshape.cli.arguments import DEFAULT_FILE, FileArgument
-from eigenshape.cli.intake import resumed
+from eigenshape.cli.opening import resumed
 from eigenshape.cli.output import note
 from eigenshape.cli.status import status_text, summary
 from eigenshape.errors import EigenshapeError

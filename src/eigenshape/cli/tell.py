@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from eigenshape.cli.arguments import SheetOption, StudyArgument, assignments
-from eigenshape.cli.intake import ROUND_OFF, Intake, agrees, gap
+from eigenshape.cli.delivery import ROUND_OFF, Delivery, agrees, gap
 from eigenshape.cli.output import note
 from eigenshape.errors import EigenshapeError
 from eigenshape.formats.headings import candidates
@@ -41,19 +41,19 @@ def tell(
     file = study_file(path)
     study = file.open() if file else Study.open(path)
     if source.isdecimal():
-        intake = _from_words(study, study.trial(int(source)), words or [])
+        delivery = _from_words(study, study.trial(int(source)), words or [])
     elif words or ("=" in source and not Path(source).exists()):
         raise EigenshapeError(
             f"Give the trial's id first, as in: eigenshape tell {path} 3 cd=0.007"
         )
     else:
-        intake = _from_table(study, file, Path(source), sheet, correct)
+        delivery = _from_table(study, file, Path(source), sheet, correct)
     if file:
-        study = _with_shapes(study, file, intake)
-    typer.echo(intake.account(intake.store(study, correct=correct), study))
+        study = _with_shapes(study, file, delivery)
+    typer.echo(delivery.account(delivery.store(study, correct=correct), study))
 
 
-def _from_words(study: Study, trial: Trial, words: list[str]) -> Intake:
+def _from_words(study: Study, trial: Trial, words: list[str]) -> Delivery:
     if not words:
         example = " ".join(f"{name}=..." for name in study.goals.outputs)
         raise EigenshapeError(f"Give the results after the id: {example}, or a .json file.")
@@ -73,7 +73,7 @@ def _from_words(study: Study, trial: Trial, words: list[str]) -> Intake:
             raise EigenshapeError(f"To say that trial {trial.id} failed, use `eigenshape fail`.")
         else:
             outputs[name] = _output(name, text)
-    return Intake(told=[(trial.id, outputs, _really_built(study, trial, params))])
+    return Delivery(told=[(trial.id, outputs, _really_built(study, trial, params))])
 
 
 def _output(name: str, text: str) -> Any:
@@ -93,7 +93,7 @@ def _really_built(study: Study, trial: Trial, given: Params) -> Params | None:
 
 def _from_table(
     study: Study, file: StudyFile | None, path: Path, sheet: str | None, correct: bool
-) -> Intake:
+) -> Delivery:
     ids = heading("id", study)
     table = open_table(path, [ids, *study.space.names, *study.goals.outputs], sheet)
     if not table.find([ids]):
@@ -101,12 +101,12 @@ def _from_table(
             f"{table.name} has no column {ids!r}, as a table from `ask` has. For runs that were "
             "not asked for, use `eigenshape import`."
         )
-    runs, intake = RunTable(table, study.space, study.goals), Intake()
+    runs, delivery = RunTable(table, study.space, study.goals), Delivery()
     trials, column = study.trials, table.find([ids])[ids]
     seen: dict[int, Run] = {}
     for run in runs:
         if run.verdict == "not run":
-            intake.not_run.append(run.row.line)
+            delivery.not_run.append(run.row.line)
             continue
         number = table.number(run.row, column)
         if number is None or number not in range(len(trials)):
@@ -136,15 +136,15 @@ def _from_table(
                 "add --correct.",
             )
         if is_stored:
-            intake.known += 1
+            delivery.known += 1
         else:
-            intake.tell(study, trial, run, built)
+            delivery.tell(study, trial, run, built)
     if not seen:
         needed = ", ".join(study.goals.outputs)
         raise EigenshapeError(
             f"No row of {table.name} has its results ({needed}). Fill them in and save it."
         )
-    return intake
+    return delivery
 
 
 def _check_belongs(study: Study, trial: Trial, built: Params, run: Run) -> None:
@@ -159,12 +159,12 @@ def _check_belongs(study: Study, trial: Trial, built: Params, run: Run) -> None:
         )
 
 
-def _with_shapes(study: Study, file: StudyFile, intake: Intake) -> Study:
+def _with_shapes(study: Study, file: StudyFile, delivery: Delivery) -> Study:
     """The user's code is needed only if a trial's shape changes."""
-    is_changed = any(built for _, _, built in intake.told)
+    is_changed = any(built for _, _, built in delivery.told)
     if exports := file.exports:
         missing = []
-        for trial_id, outcome, built in intake.told:
+        for trial_id, outcome, built in delivery.told:
             trial = study.trial(trial_id)
             exports.built[trial_id] = built or trial.params
             is_changed |= exports.has_file(trial)

@@ -7,9 +7,10 @@ from typing import Any
 from eigenshape.errors import EigenshapeError
 from eigenshape.evaluate.attempt import Attempt, Outcome, Stage
 from eigenshape.evaluate.duration import Duration, seconds
-from eigenshape.evaluate.recipe import PathLike, Recipe, Sources, Stages
+from eigenshape.evaluate.inputs import PathLike, Sources
+from eigenshape.evaluate.recipe import Recipe, Stages
 from eigenshape.evaluate.shape_command import ShapeCommand
-from eigenshape.evaluate.solver import Geometry, Solver
+from eigenshape.evaluate.solver import FetchShape, Solver
 from eigenshape.evaluate.stage import last_words
 from eigenshape.formats.dakota import DakotaResult, parameters_text
 from eigenshape.formats.geometry import write_shape
@@ -80,7 +81,7 @@ class Command(Solver):
     def check(self, parameters: Sequence[str]) -> None:
         self._recipe.check(parameters, ["trial", *self._paths])
 
-    def prepare(self, trial: Trial, attempt: Attempt, geometry: Geometry) -> list[Stage]:
+    def prepare(self, trial: Trial, attempt: Attempt, geometry: FetchShape) -> list[Stage]:
         folder = attempt.trial_folder
         paths = {name: folder / file for name, file in self._paths.items()}
         stages = self._cad.lay_out(folder, trial.params) if self._cad else []

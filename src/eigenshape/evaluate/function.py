@@ -9,7 +9,7 @@ from typing import Any
 
 from eigenshape.errors import EigenshapeError, TryAgain
 from eigenshape.evaluate.attempt import Attempt, Outcome, Stage, read_json, write_json
-from eigenshape.evaluate.solver import PARAMS, Geometry, Solver, write_params
+from eigenshape.evaluate.solver import PARAMS, FetchShape, Solver, write_params
 from eigenshape.evaluate.stage import TRY_AGAIN, last_words
 from eigenshape.trial import Params, Trial, plain_outputs
 
@@ -36,7 +36,7 @@ class Function(Solver):
     def check(self, parameters: Sequence[str]) -> None:
         self._pickled()
 
-    def prepare(self, trial: Trial, attempt: Attempt, geometry: Geometry) -> list[Stage]:
+    def prepare(self, trial: Trial, attempt: Attempt, geometry: FetchShape) -> list[Stage]:
         write_params(attempt.trial_folder, trial.params)
         attempt.function_file.write_bytes(self._pickled())
         arguments = [sys.executable, "-u", "-c", _WORKER, str(attempt.folder), *map(str, sys.path)]

@@ -3,7 +3,6 @@
 import os
 import re
 import shlex
-import shutil
 import sys
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
@@ -13,14 +12,13 @@ from typing import Any, TypeAlias
 
 from eigenshape.errors import EigenshapeError, suggestion
 from eigenshape.evaluate.attempt import Stage
+from eigenshape.evaluate.inputs import Inputs, PathLike, Sources, inside
 from eigenshape.evaluate.solver import PARAMS, write_params
 from eigenshape.formats import deck
 from eigenshape.trial import Params
 
-PathLike: TypeAlias = str | os.PathLike[str]
 Arguments: TypeAlias = str | Sequence[PathLike | float]
 Stages: TypeAlias = Arguments | Mapping[str, Arguments]
-Sources: TypeAlias = PathLike | Sequence[PathLike] | Mapping[str, PathLike]
 
 _PLACEHOLDER = re.compile(r"(?<![$%])\{(\{)?(?P<name>[^{}:]+)(?::(?P<format>[^{}]*))?(?(1)\})\}")
 """In an argument: {name} or {name:format}, and also with braces doubled as in a template."""
@@ -46,14 +44,11 @@ class Recipe:
         self.base = Path(base or "").absolute()
         stages = command if isinstance(command, Mapping) and command else {name: command}
         self.stages = {stage: _arguments(stage, given) for stage, given in stages.items()}
-        self.products = [_inside(product) for product in products]
+        self.products = [inside(product) for product in products]
         self._env = {str(name): str(value) for name, value in (env or {}).items()}
-        self._files = self._sources(files)
-        self._templates = {
-            name: (source, _template_text(source))
-            for name, source in self._sources(templates).items()
-        }
-        if inputs := {*self._files, *self._templates, PARAMS} & {*self.products}:
+        self._inputs = Inputs(self.base, files, templates)
+        self._written = {*self._inputs.names, PARAMS}
+        if inputs := self._written & {*self.products}:
             raise EigenshapeError(f"{min(inputs)!r} is both an input and a result: rename one.")
         self._stdin = self._stdin_files(stdin)
         self._beside = self._files_beside()
@@ -63,7 +58,7 @@ class Recipe:
         built_in = {"params", "folder", "python", *paths}
         known = [*parameters, *built_in]
         used = []
-        for source, text in self._templates.values():
+        for source, text in self._inputs.templates.values():
             names = deck.placeholders(text)
             used += [(name, str(source)) for name in names]
             single = {match["name"] for match in _PLACEHOLDER.finditer(text)} & {*parameters}
@@ -99,12 +94,7 @@ class Recipe:
         """Write the inputs into `folder`. `paths` holds the values of further placeholders."""
         ours = {"params": folder / PARAMS, "folder": folder, "python": sys.executable, **paths}
         values = params | {name: str(value) for name, value in ours.items()}
-        for name, source in self._files.items():
-            _copy(source, folder / name)
-        for name, (source, text) in self._templates.items():
-            path = _cleared(folder / name)
-            path.write_bytes(deck.fill(text, values).encode(errors="surrogateescape"))
-            shutil.copymode(source, path)
+        self._inputs.write(folder, values)
         for product in self.products:
             # A copied case folder may hold the result of a run by hand.
             (folder / product).unlink(missing_ok=True)
@@ -153,7 +143,7 @@ class Recipe:
 
     def _files_beside(self) -> dict[str, tuple[str, Path]]:
         """The arguments that name something in `base`, as their option (if any) and the path."""
-        own = {PARAMS, *self.products, *self._files, *self._templates}
+        own = {*self._written, *self.products}
         own |= {str(folder) for name in own for folder in Path(name).parents} | {".."}
         beside = {}
         for argument in {argument for stage in self.stages.values() for argument in stage}:
@@ -162,29 +152,12 @@ class Recipe:
             if os.path.normpath(name) in own or Path(name).is_absolute():
                 continue
             with suppress(OSError, ValueError):  # Not every argument can be a file's name.
-                if self._is_copied(Path(name)):
+                if self._inputs.is_copied(Path(name)):
                     continue
                 # A bare word that matches a folder is more often a subcommand or a module.
                 if path.is_file() or (path.is_dir() and "/" in name):
                     beside[argument] = (option, path)
         return beside
-
-    def _is_copied(self, path: Path) -> bool:
-        return any(
-            path.is_relative_to(name) and (source / path.relative_to(name)).exists()
-            for name, source in self._files.items()
-        )
-
-    def _sources(self, given: Sources) -> dict[str, Path]:
-        if not isinstance(given, Mapping):
-            paths = map(Path, [given] if isinstance(given, str | os.PathLike) else given)
-            given = {path.name if _leaves(path) else str(path): path for path in paths}
-        sources = {_inside(name): self.base / path for name, path in given.items()}
-        for source in sources.values():
-            if not source.exists():
-                hint = suggestion(source.name, (path.name for path in source.parent.glob("*")))
-                raise EigenshapeError(f"The command's input {source} does not exist. {hint}")
-        return sources
 
     def _stdin_files(self, stdin: str | Mapping[str, str] | None) -> dict[str, str | Path]:
         if stdin is not None and not isinstance(stdin, Mapping):
@@ -194,7 +167,7 @@ class Recipe:
             if stage not in self.stages:
                 hint = suggestion(stage, self.stages)
                 raise EigenshapeError(f"`stdin` names the unknown stage {stage!r}. {hint}")
-            is_own = os.path.normpath(name) in {*self._templates, *self._files, PARAMS}
+            is_own = os.path.normpath(name) in self._written
             files[stage] = self.base / name if not is_own and (self.base / name).exists() else name
         return files
 
@@ -224,42 +197,3 @@ def _arguments(stage: object, given: object) -> list[str]:
             f"in a script. What the command prints is kept in {stage}.log, and `stdin` feeds it."
         )
     return arguments
-
-
-def _leaves(path: Path) -> bool:
-    return bool(path.anchor) or ".." in path.parts
-
-
-def _inside(name: PathLike) -> str:
-    if _leaves(Path(name)):
-        raise EigenshapeError(
-            f"{str(name)!r} lies outside the trial's folder, where runs would overwrite each "
-            "other's files. Give a path relative to that folder, without '..'."
-        )
-    return os.path.normpath(name)
-
-
-def _template_text(source: Path) -> str:
-    try:
-        # Bytes that are not UTF-8, and line ends, pass through as they are.
-        return source.read_bytes().decode(errors="surrogateescape")
-    except OSError as error:
-        raise EigenshapeError(f"A template must be a readable file: {error}.") from error
-
-
-def _cleared(path: Path) -> Path:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.unlink(missing_ok=True)
-    return path
-
-
-def _copy(source: Path, target: Path) -> None:
-    if not source.is_dir():
-        shutil.copy2(source, _cleared(target))
-    elif target.resolve().is_relative_to(source.resolve()):
-        raise EigenshapeError(
-            f"The folder {source} cannot be copied into each trial, since it holds the study "
-            "itself. Move the solver's files into a folder of their own."
-        )
-    else:
-        shutil.copytree(source, target, dirs_exist_ok=True)

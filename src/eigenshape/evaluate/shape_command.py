@@ -9,8 +9,9 @@ from typing import Any
 from eigenshape.errors import EigenshapeError, ShapeError
 from eigenshape.evaluate.attempt import Order, Outcome, Stage
 from eigenshape.evaluate.duration import Duration, seconds
+from eigenshape.evaluate.inputs import PathLike, Sources
 from eigenshape.evaluate.processes import end_marked
-from eigenshape.evaluate.recipe import PathLike, Recipe, Sources, Stages
+from eigenshape.evaluate.recipe import Recipe, Stages
 from eigenshape.evaluate.stage import last_words, run_stages
 from eigenshape.formats.geometry import read_shape
 from eigenshape.trial import Params

@@ -11,7 +11,7 @@ from eigenshape.trial import Params, Trial
 
 PARAMS = "params.json"
 
-Geometry = Callable[[], Any]
+FetchShape = Callable[[], Any]
 """Fetches a trial's shape, or None if the study has none."""
 
 
@@ -23,7 +23,7 @@ class Solver(ABC):
         """Raise, before any run, if a supervisor could not run this solver."""
 
     @abstractmethod
-    def prepare(self, trial: Trial, attempt: Attempt, geometry: Geometry) -> list[Stage]:
+    def prepare(self, trial: Trial, attempt: Attempt, geometry: FetchShape) -> list[Stage]:
         """Write the inputs into the trial's folder, and say what to run."""
 
     @abstractmethod

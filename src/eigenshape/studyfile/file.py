@@ -16,7 +16,7 @@ from eigenshape.report.study import Study
 from eigenshape.space import Space
 from eigenshape.studyfile import sections
 from eigenshape.studyfile.functions import load_function
-from eigenshape.studyfile.schema import read_settings
+from eigenshape.studyfile.reading import read_settings
 
 if TYPE_CHECKING:
     from eigenshape.studyfile.folder import ExportFolder

@@ -8,15 +8,13 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 import scipy
 
-from eigenshape.cli.output import note
 from eigenshape.errors import EigenshapeError
-from eigenshape.formats.runs import Run, RunTable, open_table
+from eigenshape.formats.runs import Run
 from eigenshape.formats.text import listing
 from eigenshape.report.records import count
 from eigenshape.report.study import Study
 from eigenshape.space import Space
 from eigenshape.study import results
-from eigenshape.studyfile import StudyFile
 from eigenshape.trial import Outputs, Params, Trial
 
 ROUND_OFF = 1e-5
@@ -25,33 +23,8 @@ ROUND_OFF = 1e-5
 Conflict: TypeAlias = Literal["refuse", "correct", "repeat"]
 
 
-def resumed(file: StudyFile) -> Study:
-    """The study, with any results that the table of exported shapes holds."""
-    study = started(file)
-    if exports := file.exports:
-        goals = study.goals
-        table = open_table(exports.table, [*study.space.names, *goals.outputs], exports.sheet)
-        if goals.outputs and len(table.find(goals.outputs)) == len(goals.outputs):
-            runs = [
-                whole(run, study.space)
-                for run in exports.completed(RunTable(table, study.space, goals))
-            ]
-            if stored := Intake.of(study, runs, "refuse").store(study):
-                note(f"Took {count(len(stored), 'result')} from {table.name}.")
-    return study
-
-
-def started(file: StudyFile) -> Study:
-    if file.exports:
-        for remark in file.exports.remarks():
-            note(remark)
-    elif file.settings.shape and not file.is_started:
-        note("Building shapes, to learn how the parameters change them. No solver is run for this.")
-    return file.study()
-
-
 @dataclass
-class Intake:
+class Delivery:
     """What a table adds to a study. `told` has each trial's id, result and really built values."""
 
     added: list[tuple[Params, Outputs | str]] = field(default_factory=list)
@@ -60,9 +33,9 @@ class Intake:
     not_run: list[int] = field(default_factory=list)
 
     @classmethod
-    def of(cls, study: Study, runs: Sequence[Run], conflict: Conflict) -> "Intake":
+    def of(cls, study: Study, runs: Sequence[Run], conflict: Conflict) -> "Delivery":
         """Rows are matched with trials by their designs."""
-        intake = cls(not_run=[run.row.line for run in runs if run.verdict == "not run"])
+        delivery = cls(not_run=[run.row.line for run in runs if run.verdict == "not run"])
         runs = [run for run in runs if run.verdict != "not run"]
         matches = _same_designs(study.space, study.trials, runs)
         needed, new = study.goals.outputs, []
@@ -71,7 +44,7 @@ class Intake:
         for run, trials in zip(runs, matches, strict=True):
             agreeing = {trial.id for trial in trials if agrees(trial, run, needed)}
             claimed |= agreeing
-            intake.known += bool(agreeing)
+            delivery.known += bool(agreeing)
             new += [] if agreeing else [(run, trials)]
         for run, trials in new:
             rivals = ("pending", "done") if run.verdict == "done" else ("pending",)
@@ -79,7 +52,7 @@ class Intake:
             shared = [name for name in needed if trial and name in trial.outputs]
             differs = trial and trial.state == "done" and not agrees(trial, run, shared)
             if trial is None or (differs and conflict == "repeat"):
-                intake.added.append((run.params, run.outcome))
+                delivery.added.append((run.params, run.outcome))
             elif differs and conflict == "refuse":
                 raise EigenshapeError(
                     f"{run.place}: trial {trial.id} has this design with another result. Mend the "
@@ -88,8 +61,8 @@ class Intake:
             else:
                 claimed.add(trial.id)
                 merged = run if differs else replace(run, outputs=trial.outputs | run.outputs)
-                intake.tell(study, trial, merged, None)
-        return intake
+                delivery.tell(study, trial, merged, None)
+        return delivery
 
     def tell(self, study: Study, trial: Trial, run: Run, built: Params | None) -> None:
         try:
