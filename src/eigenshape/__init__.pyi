@@ -31,7 +31,7 @@ from .shapes.families.airfoils import CST as CST
 from .shapes.families.airfoils import HicksHenne as HicksHenne
 from .shapes.families.ffd import FFD as FFD
 from .shapes.families.library import Library as Library
-from .standalone.family import preimage as preimage
 from .standalone.regressor import Regressor as Regressor
+from .standalone.workshop import preimage as preimage
 from .studyfile import StudyFile as StudyFile
 from .trial import Trial as Trial

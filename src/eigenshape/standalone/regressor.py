@@ -13,8 +13,8 @@ from eigenshape.errors import EigenshapeError, suggestion
 from eigenshape.search.surrogate import FEWEST_RESULTS, Prediction
 from eigenshape.shapes.basis import Eigenbasis
 from eigenshape.space import Space
-from eigenshape.standalone.family import Family
 from eigenshape.standalone.predictors import Kind, Predictor, fitted
+from eigenshape.standalone.workshop import FunctionWorkshop
 from eigenshape.threads import one_thread
 from eigenshape.trial import Params, Trial
 
@@ -57,10 +57,12 @@ class Regressor:
             raise EigenshapeError(f"`modes` is a whole number from 1 up, not {self.modes!r:.80}.")
         bounds = self._data_bounds(X) if self.bounds is None else self.bounds
         sees_shape = self.model != "parameters"
-        family = (
-            Family(self.shape, bounds, self.basis) if sees_shape else Family(None, bounds, None)
+        workshop = (
+            FunctionWorkshop(self.shape, bounds, self.basis)
+            if sees_shape
+            else FunctionWorkshop(None, bounds, None)
         )
-        designs = _designs(X, family)
+        designs = _designs(X, workshop)
         values = _outputs(y, len(designs))
         if not FEWEST_RESULTS <= len(designs) <= MOST_DESIGNS:
             raise EigenshapeError(
@@ -68,11 +70,11 @@ class Regressor:
             )
         pairs = enumerate(zip(designs, values.tolist(), strict=True))
         trials = [Trial(i, params, "done", {"y": value}) for i, (params, value) in pairs]
-        task = family.situation(trials), self.model, self.modes
+        task = workshop.situation(trials), self.model, self.modes
         with one_thread():
             self.__dict__["_predictor"] = fitted(*task)
-        self._family, self._task = family, task
-        self.basis_, self.n_features_in_ = family.basis, len(family.space.names)
+        self._workshop, self._task = workshop, task
+        self.basis_, self.n_features_in_ = workshop.basis, len(workshop.space.names)
         return self
 
     def _data_bounds(self, X: Any) -> Any:
@@ -111,10 +113,10 @@ class Regressor:
     def predict(self, X: Any, return_std: bool = False) -> Array | Prediction:
         """The means (m,), or with `return_std` the means and their standard deviations."""
         predict = self._predictor.predict
-        designs = _designs(X, self._family)
+        designs = _designs(X, self._workshop)
         with one_thread():
             batches = [
-                predict(self._family.rows(designs[start : start + BATCH]))
+                predict(self._workshop.rows(designs[start : start + BATCH]))
                 for start in range(0, len(designs), BATCH)
             ]
         mean, std = np.hstack([np.empty((2, 0)), *batches])
@@ -186,12 +188,12 @@ def _outputs(y: Any, count: int) -> Array:
     return values.ravel()
 
 
-def _designs(X: Any, family: Family) -> list[Params]:
+def _designs(X: Any, workshop: FunctionWorkshop) -> list[Params]:
     if _is_frame(X):
-        X = X.rename(columns=str).to_dict("records") if family.named else X.to_numpy()
+        X = X.rename(columns=str).to_dict("records") if workshop.named else X.to_numpy()
     if isinstance(X, str | Mapping) or not np.iterable(X):
         raise EigenshapeError(f"X is a list or array with a design a row, not {X!r:.80}.")
-    return [_design(row, family.space) for row in X]
+    return [_design(row, workshop.space) for row in X]
 
 
 def _design(row: Any, space: Space) -> Params:

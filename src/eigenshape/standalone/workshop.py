@@ -19,8 +19,8 @@ from eigenshape.threads import one_thread
 from eigenshape.trial import Params, Trial
 
 
-class Family:
-    """A `Workshop`. `shape` takes a dict if `bounds` is one, and else a 1-D array."""
+class FunctionWorkshop:
+    """`shape` takes a dict if `bounds` is one, and else a 1-D array."""
 
     def __init__(self, shape: Callable[[Any], Any] | None, bounds: Any, basis: Any) -> None:
         self.named = isinstance(bounds, Mapping)
@@ -71,20 +71,20 @@ def preimage(coordinates: Any, shape: Callable[[Any], Any], bounds: Any, basis: 
     Coordinates left out at the end count as zero, and parameters that the shape does not show
     stay at their middle. The design is a dict if `bounds` is one, and else an array.
     """
-    family, given = Family(shape, bounds, basis), np.asarray(coordinates)
-    modes = 0 if family.basis is None else len(family.basis.variances)
+    workshop, given = FunctionWorkshop(shape, bounds, basis), np.asarray(coordinates)
+    modes = 0 if workshop.basis is None else len(workshop.basis.variances)
     is_row = given.dtype.kind in "iuf" and given.ndim == 1 and len(given) <= modes
     if not (is_row and np.isfinite(given).all()):
         raise EigenshapeError(
             f"Give up to {modes} coordinates, one number for each mode, not {coordinates!r:.80}."
         )
-    axes = Axes(family.basis, family.space.columns, modes)
-    row = np.r_[np.full(family.space.columns, 0.5), given, np.zeros(modes - len(given))]
+    axes = Axes(workshop.basis, workshop.space.columns, modes)
+    row = np.r_[np.full(workshop.space.columns, 0.5), given, np.zeros(modes - len(given))]
     with one_thread():
-        designs = Designs(family.situation())
+        designs = Designs(workshop.situation())
         found = solver.preimage(designs, axes, axes(row), np.random.default_rng(0))
     if found is None:
         raise ShapeError(
             "The basis's own designs cannot be built. Is it the basis of this shape function?"
         )
-    return found[0].params if family.named else as_vector(found[0].params)
+    return found[0].params if workshop.named else as_vector(found[0].params)
