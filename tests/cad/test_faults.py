@@ -87,6 +87,24 @@ def test_a_lost_licence_marks_no_design_as_invalid(tmp_path):
     assert study.trials == whole.trials
 
 
+def test_a_study_that_gave_up_on_working_cad_tries_other_designs_next(tmp_path):
+    study = es.Study(tmp_path, plate.problem(cad := Cad()))
+    study.run(plate.solve, 6)
+    unlucky = []
+
+    def fails(p):
+        if len(unlucky) < 12:
+            unlucky.append(p)
+        return p in unlucky
+
+    cad.fails = fails
+    with pytest.raises(es.EigenshapeError, match="12 designs in a row"):
+        study.ask()
+    again = es.Study(tmp_path, plate.problem(cad := Cad(fails=fails)))
+    again.ask()
+    assert not any(p in unlucky for p in cad.built)
+
+
 def test_try_again_is_no_fault_of_the_design(tmp_path):
     def busy(p):
         raise es.TryAgain("no licence")

@@ -1,6 +1,6 @@
 """A shape's normal form, and the way to it from whatever a user gives."""
 
 from eigenshape.formats.geometry import as_geometry
-from eigenshape.geometry import Geometry, MalformedShape, Part
+from eigenshape.geometry import Geometry
 
-__all__ = ["Geometry", "MalformedShape", "Part", "as_geometry"]
+__all__ = ["Geometry", "as_geometry"]

@@ -10,7 +10,7 @@ from eigenshape.shapes.skin import libigl
 
 
 class Vetting:
-    """Call it with each shape as it is built. It is cheap from the second on."""
+    """Call it with each shape as it is built. A map is laid out here only to see if it refuses."""
 
     def __init__(self, features: Any) -> None:
         check_features(features)

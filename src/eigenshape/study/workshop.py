@@ -131,6 +131,12 @@ class Workshop:
         self.note(params, geometry)
         return geometry
 
+    def rebuilt(self, params: Params) -> Geometry | None:
+        """As `geometry`, but past the cache."""
+        if isinstance(self.source, Cached):
+            return self.source.function(params)
+        return self.geometry(params)
+
     def note(self, params: Params, geometry: Geometry | None) -> None:
         """Raises ShapeError if slow CAD has given this shape for another design."""
         if geometry and isinstance(self.source, Cached):

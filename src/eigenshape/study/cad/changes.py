@@ -29,14 +29,11 @@ def difference(workshop: Workshop, params: Params, before: Geometry) -> str | No
 
 
 def _difference(workshop: Workshop, params: Params, gap: Callable[[Geometry], float]) -> str | None:
-    source, basis, first = workshop.source, workshop.basis, None
-    share = SAME_EXPORT if isinstance(source, Exported) else SAME_SHAPE
+    basis, first = workshop.basis, None
+    share = SAME_EXPORT if isinstance(workshop.source, Exported) else SAME_SHAPE
     for _ in range(2):
         try:
-            now = (
-                source.function(params) if isinstance(source, Cached) else workshop.geometry(params)
-            )
-            if now is None:
+            if (now := workshop.rebuilt(params)) is None:
                 return None
             allowed = share * np.sqrt(basis.variances.sum()) if basis else SAME_SIZE * now.extent
             allowed += NOISES * _distance(workshop, first, now) if first else 1e-12 * now.extent

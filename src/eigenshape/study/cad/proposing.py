@@ -47,13 +47,26 @@ def proposed(
         if build.error is None and _holds(situation.goals, build.params | build.measures):
             return proposal, refused
         refused.append(build)
-    if isinstance(workshop.source, Cached):
+    if _is_working(workshop):
+        # Or a second run would try the same designs, and end here again.
+        with workshop.store.writing() as writer:
+            writer.log(workshop.survey, refused)
+    elif isinstance(workshop.source, Cached):
         workshop.source.forget_failures()
     cause = (refused[-1].error or "Its measures break a constraint").rstrip(".")
     raise EigenshapeError(
         f"{MOST_REFUSED} designs in a row were built in vain. The last: {cause}. Check that CAD "
         "works and that the limits can be met, then run again."
     )
+
+
+def _is_working(workshop: Workshop) -> bool:
+    """Whether CAD still builds a design that it built before, as it does not without a licence."""
+    good = next((build for build in workshop.history.builds() if build.error is None), None)
+    try:
+        return good is not None and workshop.rebuilt(good.params) is not None
+    except ShapeError:
+        return False
 
 
 def _among(propose: Callable[[Situation], Proposal], situation: Situation) -> Proposal:

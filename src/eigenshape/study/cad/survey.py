@@ -27,7 +27,7 @@ QUICK_SAMPLES = 1000
 HOPELESS = 30
 """A survey of slow CAD ends if so many designs fail before any is built."""
 
-Source = Callable[[Params], Geometry | None]
+ShapeOf = Callable[[Params], Geometry | None]
 
 
 class Surveyed(NamedTuple):
@@ -44,7 +44,7 @@ def failed(params: Params, error: ShapeError) -> Build:
     return Build(params, None, {}, error=cause[:1000] or "The design cannot be built.")
 
 
-def quick_survey(source: Source, problem: Problem, seed: int) -> Surveyed:
+def quick_survey(source: ShapeOf, problem: Problem, seed: int) -> Surveyed:
     """Only the first builds are logged: enough for an emulator."""
     space, builds = problem.space, list[Build]()
 
@@ -142,7 +142,7 @@ def _check_alive(cad: Cached, good: Params) -> None:
 
 
 def survey_of(
-    source: Source,
+    source: ShapeOf,
     problem: Problem,
     designs: Sequence[Params],
     digests: Sequence[str | None],
@@ -181,7 +181,7 @@ def survey_of(
     return Surveyed(replace(basis, failures=dict(failures().most_common())), placed)
 
 
-def observed(source: Source, problem: Problem, params: Params) -> tuple[Geometry | None, Build]:
+def observed(source: ShapeOf, problem: Problem, params: Params) -> tuple[Geometry | None, Build]:
     try:
         geometry = source(params)
         measures = shape_measures(problem, geometry) if geometry else {}
