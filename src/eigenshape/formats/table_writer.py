@@ -36,7 +36,7 @@ def csv_text(columns: Sequence[str], records: Records) -> str:
 
 def check_writable(path: Path) -> None:
     if path.suffix.lower() not in SUFFIXES:
-        raise EigenshapeError(f"A table is written as .csv or .xlsx, which {path.name} is not.")
+        raise EigenshapeError(f"A table is written as .csv or .xlsx, which {path} is not.")
     if not os.access(path.parent, os.W_OK):
         raise EigenshapeError(f"Cannot write {path}: its folder is missing or read-only.")
 
