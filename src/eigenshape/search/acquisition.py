@@ -23,10 +23,11 @@ MOST_ON_FRONT = {1: 1, 2: 200, 3: 60, 4: 30}
 class Acquisition:
     """A `Score` of rows, as a logarithm. Runs under way are believed to come out as predicted.
 
-    `leaders` are the rows of the best designs, as the model sees them.
+    `leaders` are the rows of the best designs, as the model sees them. With `only`, the result in
+    that row of the evidence is the one to beat.
     """
 
-    def __init__(self, surrogate: Surrogate) -> None:
+    def __init__(self, surrogate: Surrogate, only: int | None = None) -> None:
         evidence = surrogate.evidence
         self._embedding, self._signs = surrogate.embedding, surrogate.signs
         costs = surrogate.costs(evidence.rows)
@@ -37,13 +38,16 @@ class Acquisition:
             lower, upper = response.scaled(np.array([constraint.lower, constraint.upper]))
             limits.append((response, lower, upper))
         reached = costs[evidence.violation == 0]
+        if only is not None:
+            self.leaders, reached = evidence.rows[[only]], costs[[only]]
         if len(evidence.pending):
             pending = surrogate.points(evidence.pending)
             feasible = np.ones(len(pending.rows), dtype=bool)
             for response, lower, upper in limits:
                 mean = response(pending).mean
                 feasible &= (lower <= mean) & (mean <= upper)
-            reached = np.vstack([reached, surrogate.costs(pending.rows)[feasible]])
+            if only is None:
+                reached = np.vstack([reached, surrogate.costs(pending.rows)[feasible]])
             self._objectives = [response.believing(pending.x) for response in self._objectives]
             limits = [(model.believing(pending.x), low, high) for model, low, high in limits]
         self._chances: list[tuple[Response | FailureModel, float, float, float]] = [

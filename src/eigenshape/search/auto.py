@@ -14,12 +14,15 @@ from eigenshape.search.evidence import Evidence
 from eigenshape.search.maximise import maximisers, ranked
 from eigenshape.search.region import first_radius, radius
 from eigenshape.search.situation import Proposal, Situation
-from eigenshape.search.stall import idle_runs, scouts, twins
+from eigenshape.search.stall import challenger, idle_runs, scouts, twins
 from eigenshape.search.start import start_designs
 from eigenshape.search.surrogate import FEWEST_RESULTS, Surrogate
 
-PATIENCE = 6
-"""After so many idle runs, one in three is a scout, and one may go anywhere in the box."""
+PATIENCE = 8
+"""After so many idle runs, one in three is a scout, and one follows up a far result."""
+
+SUSPICION = 12
+"""After so many, one run tests for noise."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,7 @@ class Auto:
                 first_admitted(designs, start_designs(situation, designs, evidence)), state
             )
 
-        embedding = ShapeEmbedding(situation.workshop.basis, space.columns, self.energies)
+        embedding = ShapeEmbedding.of(designs, evidence, self.energies)
         surrogate = Surrogate(designs, evidence, embedding, situation.state.get("fit", {}))
         state["fit"] = surrogate.state
         score = Acquisition(surrogate)
@@ -68,11 +71,15 @@ class Auto:
     ) -> Iterator[Design | None]:
         designs, evidence, generator = surrogate.designs, surrogate.evidence, situation.generator()
         idle = idle_runs(evidence) / math.sqrt(parallel)
-        if idle >= 2 * PATIENCE:
+        if idle >= SUSPICION:
             yield from twins(designs, evidence, generator)
         turn = len(situation.trials) % 3 if self.scouts and idle >= PATIENCE else None
         if turn == 0:
             yield from scouts(designs, evidence, surrogate.embedding, generator)
+        if turn == 1 and (row := challenger(evidence, surrogate.embedding)) is not None:
+            score = Acquisition(surrogate, only=row)
+            gap = (score.leaders - evidence.rows[evidence.leaders()[0]])[:, designs.u]
+            yield from maximisers(score, designs, score.leaders, abs(gap).max() / 4, generator)
         size = radius(designs.space, evidence, self.start, parallel)
         if any(fit["noisy"] for fit in surrogate.state["fits"].values()):
             # Steps that shrink with every unlucky run would soon be lost in the noise.

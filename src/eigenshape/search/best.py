@@ -7,6 +7,7 @@ import numpy as np
 
 from eigenshape.search.noise import Twins
 from eigenshape.search.outcome import Outcomes
+from eigenshape.search.quantity import SHOWN
 from eigenshape.search.situation import Situation
 from eigenshape.search.surrogate import Surrogate
 from eigenshape.threads import one_thread
@@ -14,12 +15,9 @@ from eigenshape.trial import Trial
 
 FEWEST_TO_JUDGE = 10
 
-CONVINCING = 6.0
-"""With no twins, the least cost is overruled only at this log likelihood ratio for noise."""
-
 
 def _convinces(state: Mapping[str, Any]) -> bool:
-    return any(fit["noise_odds"] > CONVINCING for fit in state.get("fits", {}).values())
+    return any(fit["noise_odds"] > SHOWN for fit in state.get("fits", {}).values())
 
 
 def best_trial(situation: Situation) -> Trial | None:
@@ -35,7 +33,7 @@ def best_trial(situation: Situation) -> Trial | None:
     if is_noisy is False or (is_noisy is None and is_recent and not _convinces(latest)):
         return outcomes.best
     with one_thread():
-        surrogate = Surrogate.fit_if_possible(situation)
+        surrogate = Surrogate.fit_if_possible(situation, constraints=False)
         if surrogate is None or not (is_noisy or _convinces(surrogate.state)):
             return outcomes.best
         evidence = surrogate.evidence

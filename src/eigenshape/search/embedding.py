@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Protocol, Self
 
 import numpy as np
 
@@ -17,6 +17,8 @@ from eigenshape.gp.kernels import (
     matern32,
     squared_distances,
 )
+from eigenshape.search.designs import Designs
+from eigenshape.search.evidence import Evidence
 from eigenshape.search.waves import Waves
 
 if TYPE_CHECKING:
@@ -47,26 +49,35 @@ class ShapeEmbedding:
     """x holds the axes, the other columns of u, the axes' squares, and the energies.
 
     The axes are mixtures of the modes, from large and smooth to small and wavy, and then the
-    columns of u that the shape does not show. Each has the spread of a unit uniform about zero.
+    columns of u that the shape does not show. Each has the spread of a unit uniform. They are zero
+    at the mean shape, or at that less its ripples, whichever is nearer the coordinates `leader`.
     """
 
-    def __init__(self, basis: "Eigenbasis | None", columns: int, energies: bool = True) -> None:
+    def __init__(
+        self,
+        basis: "Eigenbasis | None",
+        columns: int,
+        energies: bool = True,
+        leader: Array | None = None,
+    ) -> None:
         variances = np.empty(0) if basis is None else basis.variances
         modes = len(variances)
         hidden = basis.hidden if basis is not None and modes else np.ones(columns, dtype=bool)
         self._axes = axes = modes + int(hidden.sum())
         turn, sizes = np.eye(modes), np.sqrt(variances)
-        sensitivities, forms = [], []
+        sensitivities, forms, origin = [], [], np.zeros(modes)
         if basis is not None and modes and energies:
             waves = Waves(basis)
             groups = waves.sensitivities()
             turn, sizes, _ = np.linalg.svd(groups[:2][-1])
             sensitivities = [turn.T @ group for group in groups]
             forms = [np.pad(turn.T @ form @ turn, (0, axes - modes)) for form in waves.forms()]
+            if leader is not None and (ironed := basis.ironed) is not None:
+                origin = ironed * (ironed @ basis.energies[2] @ (2 * leader - ironed) > 0)
         self._map = np.zeros((columns + modes, modes + columns))
         self._map[columns:, :modes] = turn / np.sqrt(12 * variances)[:, None]
         self._map[np.argsort(~hidden, kind="stable"), modes + np.arange(columns)] = 1
-        self._centre = np.r_[np.full(columns, 0.5), np.zeros(modes)]
+        self._centre = np.r_[np.full(columns, 0.5), origin]
         self._relevance = _relevance(sizes, axes - modes)
         of_shape = len(forms)
         if axes > modes:
@@ -88,7 +99,7 @@ class ShapeEmbedding:
             Matern(
                 slice(0, axes),
                 self._relevance,
-                weight=None,
+                weight=Normal(0, 2),
                 shared=Normal(0, 1),
                 each=Normal(0, 1.5),
                 profile=matern32,
@@ -98,13 +109,18 @@ class ShapeEmbedding:
         if of_shape:
             first = plain + axes
             terms.append(Blend(slice(first, first + of_shape), [Normal(0.5, 1.2)] * of_shape))
-        if modes:
+        if axes < columns:
             # What the kept modes miss of the parameters.
             scales = np.full(columns, 1 / math.sqrt(columns))
             terms.append(
                 Matern(slice(modes, plain), scales, weight=Normal(-3, 3), shared=Normal(0, 1))
             )
         self.kernel = Sum(*terms)
+
+    @classmethod
+    def of(cls, designs: Designs, evidence: Evidence, energies: bool = True) -> Self:
+        leader = evidence.rows[evidence.leaders()[0], designs.coordinates]
+        return cls(designs.workshop.basis, designs.space.columns, energies, leader)
 
     def __call__(self, rows: Array) -> tuple[Array, Callable[[Array], Array]]:
         plain = (rows[:, : len(self._map)] - self._centre) @ self._map
@@ -135,7 +151,7 @@ def _relevance(sizes: Array, hidden: int) -> Array:
 
     Small modes count for more than their size, since a cost also feels slopes and curvature.
     """
-    modes = sizes**0.5
+    modes = sizes**0.6
     modes /= np.linalg.norm(modes) or 1
     each_hidden = min(modes.max(initial=0) or 1, 1 / math.sqrt(max(hidden, 1)))
     relevance: Array = np.r_[modes, np.full(hidden, each_hidden)]

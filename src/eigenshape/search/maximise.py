@@ -12,7 +12,7 @@ from eigenshape.search.designs import Design, Designs, Tangent
 from eigenshape.search.region import Region
 from eigenshape.search.steps import smoother
 
-SCREENED, CLIMBERS, ITERATIONS = 192, 3, 30
+SCREENED, CLIMBERS = 192, 3
 
 
 def ranked(score: Score, designs: Sequence[Design | None]) -> list[Design]:
@@ -51,7 +51,7 @@ def maximisers(
         )
         lower, upper = np.where(free, region.lower, starts), np.where(free, region.upper, starts)
         margins = linear_margins(designs, tangent)
-        tops = climb(_along(score, tangent), starts, lower, upper, ITERATIONS, margins)
+        tops = climb(_along(score, tangent), starts, lower, upper, 30 if margins else 16, margins)
         safe = region.centres[np.argmin(((region.centres - starts[0]) ** 2).sum(axis=1))]
         return [
             repaired(designs, u, tangent) or retreated(designs, u, safe, generator) for u in tops
@@ -60,9 +60,11 @@ def maximisers(
     found = summits(tangent, points[order[: 2 if designs.cheap else CLIMBERS]], stepped=True)
     for best in ranked(score, found)[:1]:
         error = np.linalg.norm((tangent(best.u) - best.row)[designs.coordinates])
-        if error > 0.1 * np.linalg.norm((best.row - tangent.row)[designs.coordinates]):
+        step = np.linalg.norm((best.row - tangent.row)[designs.coordinates])
+        if error > 0.1 * step:
             tangent = designs.tangent(best.u, best.row)
-        found += summits(tangent.through(best), best.u[None], stepped=False)
+        if error > 0.02 * step or designs.cheap or not designs.space.continuous.all():
+            found += summits(tangent.through(best), best.u[None], stepped=False)
     # Where rounding or a limit has spoilt the summits, a screened point may be better.
     fresh = (u for u in points[order] if designs.is_new(u))
     found += [designs.at(u) for u, _ in zip(fresh, range(CLIMBERS), strict=False)]

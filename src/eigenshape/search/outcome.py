@@ -47,7 +47,7 @@ class Outcomes:
         self.readings = self._table([c.formula for c in self.constraints])
         self.excess = self.beyond_limits(self.readings)
         for row, column in np.argwhere(self.excess > 0):
-            if (limit := goals.constraints[column]).cheap and limit.is_met(self._results[row]):
+            if goals.constraints[column].is_met(self._results[row]):
                 self.excess[row, column] = 0
         self.finite = np.isfinite(self.costs).all(axis=1) & np.isfinite(self.readings).all(axis=1)
         self.in_bounds = np.array([space.contains(t.params) for t in self.trials], dtype=bool)

@@ -12,14 +12,19 @@ from eigenshape.search.noise import Twins
 from eigenshape.search.response import Modelled
 from eigenshape.search.warp import Warp
 
-ITERATIONS = 15
+ITERATIONS = {True: 15, False: 8}
+"""Of a fit, by whether it restarts."""
+
 ENOUGH_TO_PRUNE = 12
+
+STALE = 1.03
+"""A fit is kept until the results have grown by this factor, unless one is an outlier."""
 
 NUGGETS = {False: Normal(-14, 1.5), True: Normal(-4, 3)}
 """By whether the quantity is noisy. Given the chance, a fit explains away a kinked cost as a rigid
 trend plus noise, and the search then creeps: so noise must first be shown."""
 
-SHOWN = 4.0
+SHOWN = 6.0
 """The log likelihood ratio that shows noise, where no twins tell."""
 
 
@@ -36,13 +41,14 @@ class Layout(NamedTuple):
 
 class Fit(NamedTuple):
     """`loss` can be compared between fits to the same data. `noise_odds` is the log likelihood
-    ratio for noise, as last weighed."""
+    ratio for noise, as last weighed. `results` counts the data."""
 
     theta: list[float]
     tight: bool
     noisy: bool
     loss: float = 0.0
     noise_odds: float = 0.0
+    results: int = 0
 
 
 class Quantity:
@@ -56,8 +62,10 @@ class Quantity:
         """Goes on from the `last` fit. A review restarts it too, and makes each choice again."""
         review, last = review or last is None, last or Fit([], tight=False, noisy=False)
         verdict = self._layout.twins.disagree(self._y)
-        last = last._replace(noisy=last.noisy if verdict is None else verdict)
         is_outlier = np.abs(self._warps[False](self._y[-1])).max() > 0.1
+        if not (review or is_outlier) and verdict in (None, last.noisy) and self._is_fresh(last):
+            return last
+        last = last._replace(noisy=last.noisy if verdict is None else verdict, results=len(self._y))
         # A field's entries are compared with each other, which a tight warp would distort.
         warps = [False] if self._y.shape[1] > 1 else [False, True]
         fits = [
@@ -71,6 +79,11 @@ class Quantity:
         exact, noisy = (other, best) if best.noisy else (best, other)
         odds = exact.loss - noisy.loss
         return (noisy if odds > SHOWN else exact)._replace(noise_odds=odds)
+
+    def _is_fresh(self, fit: Fit) -> bool:
+        if not fit.results <= len(self._y) <= STALE * fit.results:
+            return False
+        return len(fit.theta) == len(self._model(fit, self._layout.fitted).priors[0])
 
     def conditioned(self, fit: Fit, *, cautious: bool) -> Modelled:
         model = self._model(fit, self._layout.used)
@@ -92,7 +105,7 @@ class Quantity:
             if abs(last[nugget] - prior[nugget]) > 2.5 * NUGGETS[fit.noisy].deviation:
                 last[nugget] = prior[nugget]
             starts.append(last)
-        theta, loss = model.fit(starts, ITERATIONS)
+        theta, loss = model.fit(starts, ITERATIONS[prior is starts[0]])
         stretch = np.log(warp.inverse(model.y)[1]).sum() - np.log(warp.band)
         return fit._replace(theta=theta.tolist(), loss=loss + float(stretch))
 
@@ -103,6 +116,6 @@ class Quantity:
         spread = (x @ embedding.bowls.T).std(axis=0).max(initial=0)
         scale = self._worse * warped.std() / spread if spread else 0
         bowls = list(scale * embedding.bowls) if self._worse else []
-        depth = Normal(-0.5, 1.2)
+        depth = Normal(0, 1.2)
         noise = np.ones((1, len(rows))), [NUGGETS[fit.noisy]]
         return Model(embedding.kernel, x[rows], warped[rows], *noise, bowls, [depth] * len(bowls))

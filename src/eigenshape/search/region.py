@@ -30,10 +30,17 @@ def radius(space: Space, evidence: Evidence, start: int, parallel: int) -> float
         violation <= violation[:, None],
         (violation == 0) & (costs <= costs[:, None]).all(axis=2),
     )
-    gains = dict(zip(evidence.ids, ~(as_good & earlier).any(axis=1), strict=True))
-    size = first_radius(space)
+    is_gain = ~(as_good & earlier).any(axis=1)
+    path = evidence.rows[is_gain, : space.columns]
+    lengths = np.abs(np.diff(path, axis=0, prepend=path[:1])).max(axis=1)
+    steps = dict(zip(evidence.ids[is_gain], lengths, strict=True))
+    size, growth = first_radius(space), GROWTH ** (1 / math.sqrt(parallel))
     for trial_id in sorted([*evidence.ids, *evidence.failed_ids])[start:]:
-        size *= GROWTH ** ((1 if gains.get(trial_id) else -0.5) / math.sqrt(parallel))
+        if trial_id in steps:
+            # A short step's gain says nothing for long ones.
+            size = min(size * growth, max(size, 2 * steps[trial_id]))
+        else:
+            size /= math.sqrt(growth)
         size = min(max(size, LEAST_RADIUS), 1.0)
     return size
 

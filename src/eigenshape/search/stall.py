@@ -8,8 +8,14 @@ from eigenshape.search.admission import repaired
 from eigenshape.search.designs import Design, Designs
 from eigenshape.search.embedding import Embedding
 from eigenshape.search.evidence import Evidence
-from eigenshape.search.noise import TWIN_GAP, Twins
+from eigenshape.search.noise import MOST_COMPARED, TWIN_GAP, Twins
 from eigenshape.search.steps import bold_directions
+
+APART = 0.02
+"""A result with no better one within this squared distance may lie in a basin of its own."""
+
+MOST_NEIGHBOURS = 12
+"""Such a result is given up once so many runs near it have come out worse."""
 
 
 def idle_runs(evidence: Evidence) -> int:
@@ -18,7 +24,7 @@ def idle_runs(evidence: Evidence) -> int:
     if costs.shape[1] > 1 or not len(costs):
         return 0
     best = np.minimum.accumulate(costs[:, 0])
-    return int(np.sum(best - best[-1] <= 0.005 * (best[0] - best[-1]))) - 1
+    return int(np.sum(best - best[-1] <= 0.001 * (best[0] - best[-1]))) - 1
 
 
 def twins(
@@ -54,3 +60,19 @@ def scouts(
     gaps = embedding.distances(tangent(points), tried).min(axis=1)
     for u in points[np.argsort(-gaps, kind="stable")[:4]]:
         yield repaired(designs, u, tangent)
+
+
+def challenger(evidence: Evidence, embedding: Embedding) -> int | None:
+    """The row of the feasible result that is best for its distance from any better one.
+
+    A descent from it either finds another basin, or nears a better result and so ends.
+    """
+    rows = np.flatnonzero(evidence.violation == 0)[-MOST_COMPARED:]
+    costs, squares = evidence.costs[rows, 0], embedding.distances(*[evidence.rows[rows]] * 2)
+    to_better = np.where(costs < costs[:, None], squares, np.inf).min(axis=1)
+    neighbours = np.sum(squares < to_better[:, None] / 2, axis=1)
+    hopeful = np.isfinite(to_better) & (to_better > APART) & (neighbours <= MOST_NEIGHBOURS)
+    if not hopeful.any():
+        return None
+    steepness = (costs - costs.min())[hopeful] / to_better[hopeful]
+    return int(rows[hopeful][np.argmin(steepness * np.sqrt(neighbours[hopeful]))])

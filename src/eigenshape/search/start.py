@@ -10,11 +10,11 @@ from eigenshape.search.admission import anywhere, repaired, retreated
 from eigenshape.search.designs import Design, Designs
 from eigenshape.search.evidence import Evidence
 from eigenshape.search.situation import Situation
-from eigenshape.search.steps import bold_directions
+from eigenshape.search.steps import bold_directions, ironing
 
 LARGE_BATCH = 8
 
-REACH = 0.45
+REACH = 0.35
 
 
 def start_designs(
@@ -36,6 +36,11 @@ def start_designs(
         centre = evidence.rows[np.argmin(evidence.ids), designs.u]
     middle = designs.at(centre)
     tangent = middle and designs.tangent(middle.u, middle.row)
+    if tangent and (step := ironing(designs, tangent)) is not None:
+        # From the baseline it is always the same design, so it is run once.
+        yield repaired(designs, np.clip(tangent.u + step, 0, 1), tangent)
+        if len(evidence.rows) > 1 and evidence.leaders()[0] > 0:
+            centre = evidence.rows[evidence.leaders()[0], designs.u]
     steps = generator.normal(size=(16, space.columns))
     # While everything fails, smooth changes to the baseline are no better than any others.
     if tangent and (len(evidence.rows) or len(evidence.failed) < 3):

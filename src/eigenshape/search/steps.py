@@ -3,7 +3,7 @@
 import numpy as np
 
 from eigenshape.arrays import Array
-from eigenshape.search.designs import Designs, Tangent
+from eigenshape.search.designs import STEP, Designs, Tangent
 
 BOLD_DIRECTIONS = 4
 
@@ -37,3 +37,18 @@ def bold_directions(designs: Designs, tangent: Tangent) -> Array:
     # An SVD's signs depend on round-off, and a seed should give the same designs in any units.
     vectors *= np.copysign(1, np.sqrt(np.arange(2, len(axes) + 2)) @ vectors)
     return np.vstack([(damped @ vectors[:, :BOLD_DIRECTIONS]).T, axes[basis.hidden]])
+
+
+def ironing(designs: Designs, tangent: Tangent) -> Array | None:
+    """The step (columns,) to the mean shape less its ripples. None if it has none, or if the
+    tangent's design is that shape."""
+    basis = designs.workshop.basis
+    if basis is None or basis.ironed is None:
+        return None
+    slopes = tangent.slopes[:, designs.coordinates]
+    form = sum(energy / (energy.diagonal() @ basis.variances) for energy in basis.energies)
+    normal = slopes @ form @ slopes.T
+    normal += (1e-3 * normal.diagonal().mean() or 1) * np.eye(len(normal))
+    wanted = basis.ironed - tangent.row[designs.coordinates]
+    step: Array = np.linalg.solve(normal, slopes @ form @ wanted)
+    return step if np.abs(step).max() > STEP else None

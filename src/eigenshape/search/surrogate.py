@@ -1,6 +1,7 @@
 """The models of a study's objectives and simulated constraints."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -70,12 +71,15 @@ class Surrogate:
         return surrogate
 
     @classmethod
-    def fit_if_possible(cls, situation: Situation) -> Self | None:
+    def fit_if_possible(cls, situation: Situation, *, constraints: bool = True) -> Self | None:
+        """Without `constraints`, those get no models, though they still say what is feasible."""
         designs = Designs(situation)
         evidence = Evidence.gather(situation, designs)
         if len(evidence.rows) < FEWEST_RESULTS or not situation.space.columns:
             return None
-        embedding = ShapeEmbedding(situation.workshop.basis, situation.space.columns)
+        if not constraints:
+            evidence = replace(evidence, constraints=(), readings=evidence.readings[:, :0])
+        embedding = ShapeEmbedding.of(designs, evidence)
         return cls(designs, evidence, embedding, situation.state.get("fit", {}), cautious=True)
 
     def points(self, rows: Array) -> Points:

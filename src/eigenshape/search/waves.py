@@ -38,11 +38,11 @@ class Waves:
         """Linear groups (q, q), each of unit variance over the box.
 
         They stand for a cost that feels a push on the surface in a way that varies along it:
-        freely, smoothly, or smoothly and with no regard to where the part sits.
+        freely, smoothly, smoothly with no regard to where the part sits, or very smoothly.
         """
-        short = self.shortness
-        gains = [np.ones(len(short)), 1 / (1 + short), np.sqrt(short) / (1 + short)]
-        groups = [self.amplitudes * gain for gain in gains[: 3 if short.any() else 1]]
+        smooth = 1 / (1 + self.shortness)
+        gains = [np.ones(len(smooth)), smooth, np.sqrt(self.shortness) * smooth, smooth**2]
+        groups = [self.amplitudes * gain for gain in gains[: None if self.shortness.any() else 1]]
         return [group * np.sqrt(12) / np.linalg.norm(group) for group in groups]
 
     def forms(self) -> list[Array]:

@@ -16,10 +16,13 @@ import numpy as np
 
 from eigenshape.arrays import Array, Mask
 from eigenshape.errors import EigenshapeError
+from eigenshape.formats.geometry import as_geometry
+from eigenshape.geometry import Geometry
+from eigenshape.shapes import ripples
 from eigenshape.shapes.features import GRIDS, MAPS
 from eigenshape.shapes.features.base import FeatureMap
+from eigenshape.shapes.features.contour import Contour
 from eigenshape.shapes.features.custom import Custom
-from eigenshape.shapes.geometry import Geometry, as_geometry
 from eigenshape.shapes.library import library_shapes
 from eigenshape.shapes.modes import Truncation, find_modes
 from eigenshape.shapes.sampling import Builder, sampled
@@ -149,6 +152,14 @@ class Eigenbasis:
     def variances(self) -> Array:
         """Of the kept modes (q,), largest first."""
         return self.spectrum[: len(self.modes)]
+
+    @cached_property
+    def ironed(self) -> Array | None:
+        """The coordinates of the mean shape less its ripples, if its nodes show any."""
+        if not isinstance(self.feature_map, Contour):
+            return None
+        edges, samples = self.feature_map.edges, len(self.sample_coordinates)
+        return ripples.ironed(self.mean, self.modes, self.variances, edges, samples)
 
     @cached_property
     def _projection(self) -> Array:

@@ -3,23 +3,26 @@
 import numpy as np
 import scipy
 
-from eigenshape.arrays import Array, Indices
+from eigenshape.arrays import Array, Indices, Mask
 
 
 def energy_matrices(displacements: Array, edges: Indices) -> Array:
     """Gram matrices (3, q, q) of the 0th, 1st and 2nd differences of q displacements.
 
-    `displacements` is (sites, width, q), and `edges` (e, 2) joins neighbouring sites. The second
-    difference is the graph Laplacian, left out at the free ends of a curve.
+    `displacements` is (sites, width, q), and `edges` (e, 2) joins neighbouring sites.
     """
-    sites, width, count = displacements.shape
+    _, width, count = displacements.shape
     slopes = displacements[edges[:, 1]] - displacements[edges[:, 0]]
-    bends = np.zeros_like(displacements)
-    np.add.at(bends, edges[:, 0], slopes)
-    np.subtract.at(bends, edges[:, 1], slopes)
-    inner = np.bincount(edges.ravel(), minlength=sites) > 1
+    bends, inner = second_differences(displacements, edges)
     tables = [d.reshape(len(d) * width, count) for d in (displacements, slopes, bends[inner])]
     return np.array([table.T @ table for table in tables])
+
+
+def second_differences(field: Array, edges: Indices) -> tuple[Array, Mask]:
+    """Of a field (sites, ...), and where they hold: not at the free ends of a curve."""
+    operator = _laplacian(len(field), edges)
+    bends = -(operator @ field.reshape(len(field), -1))
+    return bends.reshape(field.shape), operator.diagonal() > 1
 
 
 def chain(count: int, closed: bool) -> Indices:
@@ -30,11 +33,13 @@ def chain(count: int, closed: bool) -> Indices:
 
 def smoothed(field: Array, edges: Indices, steps: int) -> Array:
     """A field (sites, k) after `steps` rounds of averaging with its neighbours."""
-    count = len(field)
-    links = scipy.sparse.csr_array((np.ones(len(edges)), edges.T), (count, count))
-    links = links + links.T
-    degrees = np.maximum(links.sum(axis=1), 1)[:, None]
-    laplacian = scipy.sparse.csgraph.laplacian(links).tocsr()
+    operator = _laplacian(len(field), edges)
+    degrees = np.maximum(operator.diagonal(), 1)[:, None]
     for _ in range(steps):
-        field = field - laplacian @ field / (2 * degrees)
+        field = field - operator @ field / (2 * degrees)
     return field
+
+
+def _laplacian(sites: int, edges: Indices) -> "scipy.sparse.csr_array":
+    links = scipy.sparse.csr_array((np.ones(len(edges)), edges.T), (sites, sites))
+    return scipy.sparse.csgraph.laplacian(links + links.T).tocsr()

@@ -1,7 +1,7 @@
 """The nodes themselves, for shapes whose nodes correspond from design to design."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
 
@@ -10,6 +10,7 @@ import scipy
 
 from eigenshape.arrays import Array, Indices
 from eigenshape.geometry import Geometry, MalformedShape, Part
+from eigenshape.shapes import sliding
 from eigenshape.shapes.energies import chain
 from eigenshape.shapes.features.base import FeatureMap
 from eigenshape.shapes.features.probes import Probes
@@ -22,11 +23,13 @@ class Contour(FeatureMap):
     """Each node counts for the length or area around it, so that density chooses no mode.
 
     Unless the user asked for this map (`strict`), a stray shape with other nodes is no error: the
-    reference's nodes are moved onto it.
+    reference's nodes are moved onto it. And a curve whose nodes slide is resampled, at the
+    fractions `stations` of its length.
     """
 
     name = "contour"
     strict: bool
+    stations: Array = field(default_factory=lambda: np.empty(0))
 
     @classmethod
     def fit(cls, shapes: Sequence[Geometry], strict: bool) -> Self:
@@ -39,9 +42,14 @@ class Contour(FeatureMap):
         edges = [_edges(p) + start for p, start in zip(reference.parts, starts, strict=True)]
         weights = sum(np.concatenate([_shares(p) for p in shape.parts]) for shape in shapes)
         weights = np.maximum(weights, 1e-9 * np.max(weights) or 1.0)
-        return cls(weights / np.sum(weights), np.concatenate(edges), reference, strict)
+        stations = np.empty(0) if strict else sliding.stations_for(shapes)
+        return cls(weights / np.sum(weights), np.concatenate(edges), reference, strict, stations)
 
     def __call__(self, shape: Geometry) -> Array:
+        nodes = self._nodes(shape)
+        return sliding.resampled(nodes, self.stations) if len(self.stations) else nodes
+
+    def _nodes(self, shape: Geometry) -> Array:
         bare = len(shape.parts) == 1 and not shape.is_mesh  # as `inverse_transform` gives them
         if (bare and shape.nodes.shape == self.reference.nodes.shape) or (
             same_nodes(shape, self.reference)
@@ -64,6 +72,9 @@ class Contour(FeatureMap):
     def outward(self, modes: Array, mean: Array, shape: Geometry) -> Array:
         if not same_nodes(shape, self.reference):
             modes = modes[:, scipy.spatial.cKDTree(mean).query(shape.nodes)[1]]
+        elif len(self.stations):
+            places = np.interp(sliding.fractions(shape.nodes), self.stations, np.arange(len(mean)))
+            modes = modes[:, places.round().astype(int)]
         return np.asarray(np.einsum("qij,ij->qi", modes, Skin.of(shape).node_normals()))
 
 
