@@ -19,6 +19,9 @@ Score: TypeAlias = Callable[[Array], tuple[Array, Callable[[], Array]]]
 MOST_ON_FRONT = {1: 1, 2: 200, 3: 60, 4: 30}
 """The boxes multiply with each objective, so a longer front is thinned evenly."""
 
+LIMIT_WEIGHT = 0.5
+"""Of the log chance of meeting a limit. A run just beyond it still teaches the models."""
+
 
 class Acquisition:
     """A `Score` of rows, as a logarithm. Runs under way are believed to come out as predicted.
@@ -51,7 +54,7 @@ class Acquisition:
             self._objectives = [response.believing(pending.x) for response in self._objectives]
             limits = [(model.believing(pending.x), low, high) for model, low, high in limits]
         self._chances: list[tuple[Response | FailureModel, float, float, float]] = [
-            (response, lower, upper, 1) for response, lower, upper in limits
+            (response, lower, upper, LIMIT_WEIGHT) for response, lower, upper in limits
         ]
         if len(evidence.failed):
             failure = FailureModel(evidence, self._embedding)
@@ -91,8 +94,10 @@ def _boxes(reached: Array, costs: Array) -> tuple[Array, Array]:
     spread = np.maximum(np.ptp(front, axis=0), np.median(np.abs(costs - front.max(axis=0)), axis=0))
     reference = front.max(axis=0) + 0.5 * np.where(spread > 0, spread, 1)
     if costs.shape[1] > 1:
-        # Unchecked, the front would run on into trades that nobody wants against the first design.
+        # Whatever beats the first design counts, but not trades that nobody wants against it.
         gain = np.maximum(reached[0] - front.min(axis=0), costs[:10].std(axis=0))
-        reference = np.minimum(reference, reached[0] + 4 * np.where(gain > 0, gain, np.inf))
+        reference = np.clip(
+            reference, reached[0], reached[0] + 4 * np.where(gain > 0, gain, np.inf)
+        )
     kept = np.linspace(0, len(front) - 1, min(len(front), MOST_ON_FRONT[costs.shape[1]]))
     return pareto.free_boxes(front[kept.round().astype(int)], reference)

@@ -86,12 +86,15 @@ class ShapeEmbedding:
 
         plain = modes + columns
         picks = np.eye(plain + axes + len(forms))
-        self.slopes = picks[:, :axes] * (math.sqrt(12) * self._relevance)
+        slopes = picks[:, :axes] * (math.sqrt(12) * self._relevance)
+        pushes = [picks[:, :modes] @ group for group in sensitivities]
+        walls = [slopes, *(2 * push for push in pushes[1::2])]
+        self.slopes = np.hstack(walls) * (math.sqrt(12) / np.linalg.norm(np.hstack(walls)))
         # An unseen parameter is as likely to be best on a bound as in the middle.
         self.bowls = picks[plain + axes :][:of_shape]
         trend = [
-            (self.slopes, Normal(-1, 3)),
-            *((picks[:, :modes] @ group, Normal(3, 3)) for group in sensitivities),
+            (slopes, Normal(-1, 3)),
+            *((push, Normal(3, 3)) for push in pushes),
             (picks[:, plain : plain + axes] * (12 * self._relevance), Normal(2, 3)),
             *((pick[:, None], Normal(0, 3)) for pick in picks[plain + axes :]),
         ]

@@ -12,7 +12,7 @@ from eigenshape.search.response import Belief, Points
 
 MOST_POINTS = 200
 
-TOLERATED = 0.1
+TOLERATED = 0.05
 """Each failure beyond this share of the runs doubles the weight that failing has in the score."""
 
 _KINDS = [(-5.0, 0.0, 1e-6), (0.0, 1.0, 1e-4), (2.0, 2.0, 1e-2), (-5.0, 0.0, 10.0)]

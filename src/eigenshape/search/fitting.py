@@ -12,7 +12,7 @@ from eigenshape.search.designs import Designs
 from eigenshape.search.embedding import Embedding
 from eigenshape.search.evidence import Evidence
 from eigenshape.search.noise import Twins
-from eigenshape.search.quantity import Fit, Layout, Quantity
+from eigenshape.search.quantity import SHOWN, Fit, Layout, Quantity
 from eigenshape.search.response import Composed, Modelled, Response
 
 REVIEW_EVERY = 10
@@ -47,6 +47,8 @@ class Fitter:
         reviewed = previous.get("reviewed", 0)
         self._review = not reviewed <= count < reviewed + min(REVIEW_EVERY, reviewed / 3)
         self._previous, self._cautious = previous, cautious
+        formulas = [objective.formula for objective in evidence.objectives]
+        self._of_objectives = {key for f in formulas for key in (f.key, *f.names)}
         self._models: dict[str, Modelled] = {}
         self.state: dict[str, Any] = {
             "reviewed": count if self._review else reviewed,
@@ -100,7 +102,9 @@ class Fitter:
     def modelled(self, key: str, y: Array, worse: int = 0) -> Modelled:
         """For a quantity (n, k). Formulas that read the same output share its model."""
         if key not in self._models:
-            quantity = Quantity(self._layout, y, worse if y.shape[1] == 1 else 0)
+            # A limit is followed better by a smooth model than by one that bends to every result.
+            shown = SHOWN if key in self._of_objectives else 0
+            quantity = Quantity(self._layout, y, worse if y.shape[1] == 1 else 0, shown)
             last = self._previous.get("fits", {}).get(key)
             fit = quantity.fit(last and Fit(**last), review=self._review)
             self.state["fits"][key] = fit._asdict()

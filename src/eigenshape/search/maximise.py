@@ -14,6 +14,9 @@ from eigenshape.search.steps import smoother
 
 SCREENED, CLIMBERS = 192, 3
 
+ITERATIONS = {False: 16, True: 30}
+"""Of a climb, by whether it is hard: over the whole box, along limits, or before rounding."""
+
 
 def ranked(score: Score, designs: Sequence[Design | None]) -> list[Design]:
     """The admissible ones, best first."""
@@ -43,6 +46,8 @@ def maximisers(
     if len(leaders) > 1 and (first := designs.at(points[order[0]])):
         tangent = tangent.through(first)
 
+    is_hard = radius >= 1 or bool(designs.cheap) or not designs.space.continuous.all()
+
     def summits(tangent: Tangent, starts: Array, *, stepped: bool) -> list[Design | None]:
         free = (
             np.arange(len(region.lower)) < designs.space.ordered
@@ -51,7 +56,7 @@ def maximisers(
         )
         lower, upper = np.where(free, region.lower, starts), np.where(free, region.upper, starts)
         margins = linear_margins(designs, tangent)
-        tops = climb(_along(score, tangent), starts, lower, upper, 30 if margins else 16, margins)
+        tops = climb(_along(score, tangent), starts, lower, upper, ITERATIONS[is_hard], margins)
         safe = region.centres[np.argmin(((region.centres - starts[0]) ** 2).sum(axis=1))]
         return [
             repaired(designs, u, tangent) or retreated(designs, u, safe, generator) for u in tops
@@ -63,7 +68,7 @@ def maximisers(
         step = np.linalg.norm((best.row - tangent.row)[designs.coordinates])
         if error > 0.1 * step:
             tangent = designs.tangent(best.u, best.row)
-        if error > 0.02 * step or designs.cheap or not designs.space.continuous.all():
+        if is_hard or error > 0.02 * step:
             found += summits(tangent.through(best), best.u[None], stepped=False)
     # Where rounding or a limit has spoilt the summits, a screened point may be better.
     fresh = (u for u in points[order] if designs.is_new(u))

@@ -52,10 +52,13 @@ class Fit(NamedTuple):
 
 
 class Quantity:
-    """Values y (n, k). `worse` is 1 if more is worse, -1 if less is, and 0 if neither."""
+    """Values y (n, k). `worse` is 1 if more is worse, -1 if less is, and 0 if neither.
 
-    def __init__(self, layout: Layout, y: Array, worse: int) -> None:
-        self._layout, self._y, self._worse = layout, y, worse
+    They count as noisy past the log likelihood ratio `shown`.
+    """
+
+    def __init__(self, layout: Layout, y: Array, worse: int, shown: float = SHOWN) -> None:
+        self._layout, self._y, self._worse, self._shown = layout, y, worse, shown
         self._warps = {t: Warp.around(y, y[layout.leaders], tight=t) for t in (False, True)}
 
     def fit(self, last: Fit | None, *, review: bool) -> Fit:
@@ -78,7 +81,7 @@ class Quantity:
         other = self._refitted(best._replace(noisy=not best.noisy), restart=not best.noisy)
         exact, noisy = (other, best) if best.noisy else (best, other)
         odds = exact.loss - noisy.loss
-        return (noisy if odds > SHOWN else exact)._replace(noise_odds=odds)
+        return (noisy if odds > self._shown else exact)._replace(noise_odds=odds)
 
     def _is_fresh(self, fit: Fit) -> bool:
         if not fit.results <= len(self._y) <= STALE * fit.results:

@@ -19,9 +19,10 @@ from eigenshape.trial import Params
 
 FEWEST_RESULTS = 3
 
-WIDENING = 2.0
+WIDENING, DOUBT, MOST_DOUBT = 2.0, 0.3, 8.0
 """A search's runs lie along few directions, and hyperparameters fitted to them promise too much
-for any other. This brings the 95% intervals near their nominal coverage: see the benchmarks."""
+for any other. So deviations are widened, and a share of the change that is predicted from the
+nearest result is doubted, up to so many deviations. The benchmarks measure the coverage."""
 
 
 class Prediction(NamedTuple):
@@ -101,13 +102,19 @@ class Surrogate:
         return self.predict_rows(np.reshape(rows, (len(rows), self.evidence.rows.shape[1])))
 
     def predict_rows(self, rows: Array) -> dict[str, Prediction]:
-        points, predictions = self.points(rows), {}
+        results = self.evidence.rows[self._fitter.used]
+        nearest = self.embedding.distances(rows, results).argmin(axis=1)
+        anchors, places = np.unique(nearest, return_inverse=True)
+        points, predictions = self.points(np.vstack([rows, results[anchors]])), {}
         for name, response in self._named().items():
             if isinstance(response, Composed):
-                predictions[name] = Prediction(*response(points)[:2])
+                means, deviations = response(points)[:2]
             else:
-                predictions[name] = _flat(*response.moments(points.x))
-        return {name: Prediction(mean, WIDENING * std) for name, (mean, std) in predictions.items()}
+                means, deviations = _flat(*response.moments(points.x))
+            mean, std = means[: len(rows)], deviations[: len(rows)]
+            doubt = np.minimum(DOUBT * np.abs(mean - means[len(rows) + places]), MOST_DOUBT * std)
+            predictions[name] = Prediction(mean, np.hypot(WIDENING * std, doubt))
+        return predictions
 
     @property
     def modelled_ids(self) -> list[int]:
