@@ -38,9 +38,9 @@ def beyond(p):
     ids=str,
 )
 def test_every_variant_closes_in_on_the_optimum(tmp_path, options):
-    study = studied(tmp_path, 24, **options)
+    study = studied(tmp_path, 28, **options)
     drags = [trial.outputs["drag"] for trial in study.trials]
-    assert len(drags) == 24
+    assert len(drags) == 28
     # One uniform design in 200 is this good.
     assert min(drags[10:]) < 5e-4
 

@@ -1,4 +1,4 @@
-"""The default model's inputs and kernel: eigen-coordinates, shape energies and parameters."""
+"""The default model's inputs: eigen-coordinates, shape energies and parameters."""
 
 import math
 from collections.abc import Callable
@@ -7,18 +7,10 @@ from typing import TYPE_CHECKING, Protocol, Self
 import numpy as np
 
 from eigenshape.arrays import Array
-from eigenshape.gp.kernels import (
-    Blend,
-    Kernel,
-    Linear,
-    Matern,
-    Normal,
-    Sum,
-    matern32,
-    squared_distances,
-)
+from eigenshape.gp.kernels import Kernel, squared_distances
 from eigenshape.search.designs import Designs
 from eigenshape.search.evidence import Evidence
+from eigenshape.search.prior import Prior
 from eigenshape.search.waves import Waves
 
 if TYPE_CHECKING:
@@ -46,7 +38,7 @@ class Embedding(Protocol):
 
 
 class ShapeEmbedding:
-    """x holds the axes, the other columns of u, the axes' squares, and the energies.
+    """x holds the axes and the other columns of u, then the squares of all these, then energies.
 
     The axes are mixtures of the modes, from large and smooth to small and wavy, and then the
     columns of u that the shape does not show. Each has the spread of a unit uniform. They are zero
@@ -84,41 +76,8 @@ class ShapeEmbedding:
             forms.append(np.diag(12 / (axes - modes) * (np.arange(axes) >= modes)))
         self._forms = np.reshape(forms, (len(forms), axes, axes))
 
-        plain = modes + columns
-        picks = np.eye(plain + axes + len(forms))
-        slopes = picks[:, :axes] * (math.sqrt(12) * self._relevance)
-        pushes = [picks[:, :modes] @ group for group in sensitivities]
-        walls = [slopes, *(2 * push for push in pushes[1::2])]
-        self.slopes = np.hstack(walls) * (math.sqrt(12) / np.linalg.norm(np.hstack(walls)))
-        # An unseen parameter is as likely to be best on a bound as in the middle.
-        self.bowls = picks[plain + axes :][:of_shape]
-        trend = [
-            (slopes, Normal(-1, 3)),
-            *((push, Normal(3, 3)) for push in pushes),
-            (picks[:, plain : plain + axes] * (12 * self._relevance), Normal(2, 3)),
-            *((pick[:, None], Normal(0, 3)) for pick in picks[plain + axes :]),
-        ]
-        terms: list[Kernel] = [
-            Matern(
-                slice(0, axes),
-                self._relevance,
-                weight=Normal(0, 2),
-                shared=Normal(0, 1),
-                each=Normal(0, 1.5),
-                profile=matern32,
-            ),
-            Linear(trend),
-        ]
-        if of_shape:
-            first = plain + axes
-            terms.append(Blend(slice(first, first + of_shape), [Normal(0.5, 1.2)] * of_shape))
-        if axes < columns:
-            # What the kept modes miss of the parameters.
-            scales = np.full(columns, 1 / math.sqrt(columns))
-            terms.append(
-                Matern(slice(modes, plain), scales, weight=Normal(-3, 3), shared=Normal(0, 1))
-            )
-        self.kernel = Sum(*terms)
+        prior = Prior(self._relevance, modes, columns, sensitivities, of_shape, len(forms))
+        self.kernel, self.slopes, self.bowls = prior.kernel(), prior.walls(), prior.bowls
 
     @classmethod
     def of(cls, designs: Designs, evidence: Evidence, energies: bool = True) -> Self:
@@ -129,14 +88,12 @@ class ShapeEmbedding:
         plain = (rows[:, : len(self._map)] - self._centre) @ self._map
         z, count = plain[:, : self._axes], plain.shape[1]
         half_slopes = z @ self._forms
-        x = np.concatenate([plain, z * z, np.einsum("kij,ij->ik", half_slopes, z)], axis=1)
+        x = np.concatenate([plain, plain**2, np.einsum("kij,ij->ik", half_slopes, z)], axis=1)
 
         def pull(by_x: Array) -> Array:
-            by_squares = by_x[:, count : count + z.shape[1]]
-            by_energies = by_x[:, count + z.shape[1] :]
-            by_plain = by_x[:, :count].copy()
-            by_plain[:, : self._axes] += 2 * (
-                by_squares * z + np.einsum("kij,ik->ij", half_slopes, by_energies)
+            by_plain = by_x[:, :count] + 2 * by_x[:, count : 2 * count] * plain
+            by_plain[:, : self._axes] += 2 * np.einsum(
+                "kij,ik->ij", half_slopes, by_x[:, 2 * count :]
             )
             by_rows = np.zeros(rows.shape)
             by_rows[:, :count] = by_plain @ self._map.T

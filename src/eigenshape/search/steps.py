@@ -50,5 +50,5 @@ def ironing(designs: Designs, tangent: Tangent) -> Array | None:
     normal = slopes @ form @ slopes.T
     normal += (1e-3 * normal.diagonal().mean() or 1) * np.eye(len(normal))
     wanted = basis.ironed - tangent.row[designs.coordinates]
-    step: Array = np.linalg.solve(normal, slopes @ form @ wanted)
+    step = np.asarray(np.linalg.solve(normal, slopes @ form @ wanted))
     return step if np.abs(step).max() > STEP else None

@@ -1,0 +1,79 @@
+"""What the default model expects of a cost before any run, in the inputs of `ShapeEmbedding`."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from eigenshape.arrays import Array
+from eigenshape.gp.kernels import Blend, Kernel, Linear, Matern, Normal, Sum, matern32
+
+
+class Prior:
+    """`relevance` has an entry for each axis, of which the first `modes` are the shape's.
+
+    `sensitivities` are linear groups on those. The first `of_shape` of the `energies` are the
+    shape's; one more may follow for the parameters that it does not show.
+    """
+
+    def __init__(
+        self,
+        relevance: Array,
+        modes: int,
+        columns: int,
+        sensitivities: Sequence[Array],
+        of_shape: int,
+        energies: int,
+    ) -> None:
+        self._relevance, self._modes, self._columns = relevance, modes, columns
+        count = modes + columns
+        picks = np.eye(2 * count + energies)
+        self._plain, self._squares, self._energies = np.hsplit(picks, [count, 2 * count])
+        self._slopes = self._plain[:, : len(relevance)] * (math.sqrt(12) * relevance)
+        self._pushes = [self._plain[:, :modes] @ group for group in sensitivities]
+        # An unseen parameter is as likely to be best on a bound as in the middle.
+        self._of_shape = slice(2 * count, 2 * count + of_shape)
+        self.bowls = picks[self._of_shape]
+
+    def kernel(self) -> Kernel:
+        axes, modes, columns = len(self._relevance), self._modes, self._columns
+        terms: list[Kernel] = [
+            Matern(
+                slice(0, axes),
+                self._relevance,
+                weight=Normal(0, 2),
+                shared=Normal(0, 1),
+                each=Normal(0, 1.5),
+                profile=matern32,
+            ),
+            Linear(self._trend()),
+        ]
+        if len(self.bowls):
+            terms.append(Blend(self._of_shape, [Normal(0.5, 1.2)] * len(self.bowls)))
+        if axes < columns:
+            # What the kept modes miss of the parameters.
+            u, scales = slice(modes, modes + columns), np.full(columns, 1 / math.sqrt(columns))
+            terms.append(Matern(u, scales, weight=Normal(-3, 3), shared=Normal(0, 1)))
+        return Sum(*terms)
+
+    def walls(self) -> Array:
+        """One linear group, of unit variance over the box, that favours smooth pushes."""
+        group = np.hstack([self._slopes, *(2 * push for push in self._pushes[1::2])])
+        return np.asarray(group * math.sqrt(12) / np.linalg.norm(group))
+
+    def _trend(self) -> list[tuple[Array, Normal]]:
+        curvatures = self._squares[:, : len(self._relevance)] * (12 * self._relevance)
+        groups = [
+            (self._slopes, Normal(-1, 3)),
+            *((push, Normal(3, 3)) for push in self._pushes),
+            (curvatures, Normal(2, 3)),
+            *((energy[:, None], Normal(0, 3)) for energy in self._energies.T),
+        ]
+        if self._modes:
+            # The shape may say nothing of the cost, which then curves along each parameter.
+            share = 12 / self._columns
+            u, squares = self._plain[:, self._modes :], self._squares[:, self._modes :]
+            bowl = share * squares.sum(axis=1, keepdims=True)
+            parts = [math.sqrt(share) * u, math.sqrt(3 * share) * squares, bowl]
+            groups.append((np.hstack(parts), Normal(-2, 4)))
+        return groups
