@@ -45,8 +45,8 @@ class Bracket:
         self.builds += 1
         return self._build(params)
 
-    def solve(self, shape) -> tuple[float, float | None]:
-        """The mass, and the stress unless the solver fails."""
+    def solve(self, shape) -> tuple[float, list[float] | None]:
+        """The mass, and the slices' stresses unless the solver fails."""
         es.write_shape(stl := self.folder / "bracket.stl", shape)
         mass = DENSITY * volume(shape)
         try:
@@ -56,7 +56,7 @@ class Bracket:
         self.runs.append(
             {
                 "mass": round(mass, 2),
-                "stress": stress and round(stress, 2),
+                "stress": stress and round(max(stress), 2),
                 "builds": self.builds,
                 "wall_s": round(time.monotonic() - self._started[0], 1),
                 "cpu_s": round(sum(os.times()[:4]) - self._started[1], 1),
@@ -90,7 +90,7 @@ def run_optuna(bracket: Bracket, seed: int) -> None:
             # GPSampler ignores failed trials and would propose the same design for ever.
             solved = [(run["mass"], run["stress"]) for run in bracket.runs if run["stress"]]
             mass, stress = np.median(solved, axis=0)
-        trial.set_constraint("stress", float(np.log(stress / STRESS_LIMIT)))
+        trial.set_constraint("stress", float(np.log(np.max(stress) / STRESS_LIMIT)))
         study.tell(trial, mass)
 
 

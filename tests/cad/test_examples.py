@@ -61,7 +61,8 @@ def test_a_plain_beam_bends_as_timoshenko_says(bracket, tmp_path):
     shear = length / (5 / 6 * shear_modulus * width * height)
     assert found["deflection"] == pytest.approx(solver.LOAD * (bending + shear), rel=0.02)
     moment = solver.LOAD * (length - solver.WELD)
-    assert found["stress"] == pytest.approx(moment * height / 2 / inertia, rel=0.05)
+    assert max(found["stress"]) == pytest.approx(moment * height / 2 / inertia, rel=0.05)
+    assert found["stress"][6] == pytest.approx(moment / 2 * height / 2 / inertia, rel=0.05)
 
 
 def test_the_bracket_is_what_its_parameters_say_and_is_solved_through_stl(bracket, tmp_path):
@@ -77,7 +78,7 @@ def test_the_bracket_is_what_its_parameters_say_and_is_solved_through_stl(bracke
     assert volume(study.trial_folder(1) / "bracket.stl") == pytest.approx(
         study.trials[1].measures["volume"]
     )
-    assert 90 < study.trials[0].outputs["stress"] < 130
+    assert 90 < max(study.trials[0].outputs["stress"]) < 130
 
 
 def test_magnets_in_air_feel_the_torque_of_the_windings_quadrupole(rotor, tmp_path):

@@ -82,3 +82,10 @@ def test_while_all_fails_the_inside_of_the_box_is_tried_too(tmp_path):
     for _ in range(14):
         study.fail(study.ask().id)
     assert any(max(abs(v - 0.5) for v in t.params.values()) < 0.3 for t in study.trials[1:])
+
+
+def test_results_that_meet_a_limit_on_paper_are_feasible(tmp_path):
+    study = new_study(tmp_path, SQUARE, minimize="c", constraints=["a + b <= 0.3"])
+    study.add({"x": 0.5, "y": 0.5}, {"a": 0.1, "b": 0.2, "c": 1})
+    study.add({"x": 0.6, "y": 0.5}, {"a": 0.1, "b": 0.20001, "c": 0})
+    assert study.best.id == 0

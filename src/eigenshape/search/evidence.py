@@ -1,5 +1,6 @@
 """What the models learn from: the trials sorted into results, failures and runs under way."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
@@ -76,6 +77,10 @@ class Evidence:
             *stacked(failed),
             stacked([trial for trial in live if trial.state == "pending"])[1],
         )
+
+    def remoteness(self, rows: Array, distances: Callable[[Array, Array], Array]) -> Array:
+        """How far each row is from the nearest of the leaders."""
+        return np.asarray(distances(rows, self.rows[self.leaders()]).min(axis=1))
 
     def leaders(self, costs: Array | None = None) -> Indices:
         """The feasible front under these costs, or else the result that is nearest to feasible."""

@@ -26,8 +26,7 @@ class FailureModel:
     def __init__(self, evidence: Evidence, embedding: Embedding) -> None:
         rows = np.vstack([evidence.rows, evidence.failed])
         succeeded = np.arange(len(rows)) < len(evidence.rows)
-        remoteness = embedding.distances(rows, evidence.rows[evidence.leaders()]).min(axis=1)
-        nearest = np.argsort(remoteness, kind="stable")
+        nearest = np.argsort(evidence.remoteness(rows, embedding.distances), kind="stable")
         kept = np.concatenate(
             [nearest[succeeded[nearest] == label][: MOST_POINTS // 2] for label in (True, False)]
         )

@@ -38,7 +38,7 @@ class Fitter:
     ) -> None:
         self._evidence, self._known, count = evidence, designs.known, len(evidence.rows)
         self._leaders = evidence.leaders()
-        self._remoteness = embedding.distances(evidence.rows, evidence.rows[self._leaders]).min(1)
+        self._remoteness = evidence.remoteness(evidence.rows, embedding.distances)
         nearest = np.argsort(self._remoteness, kind="stable")
         fitted, self.used = (np.sort(nearest[:k]) for k in (MOST_FITTED, MOST_CONDITIONED))
         twins = Twins(evidence.rows[:, designs.u])

@@ -15,6 +15,7 @@ LOAD = 2500.0
 MODULUS, POISSON = 210e3, 0.3
 ELEMENT_SIZE = 6.0
 WELD = 5.0  # The stress within this distance of the wall is singular, and is left out.
+ZONES = 12  # The peak stress is given for so many slices, from the wall to the tip.
 EDGES = [[0, 1], [1, 2], [2, 0], [3, 0], [3, 2], [3, 1]]  # of the middle nodes, in gmsh
 
 
@@ -95,8 +96,9 @@ def solve(stl, folder):
     normal, shear = np.split(field(results, "STRESS", 6), 2, axis=1)
     differences = normal - np.roll(normal, 1, axis=1)
     von_mises = np.sqrt((differences**2).sum(axis=1) / 2 + 3 * (shear**2).sum(axis=1))
+    zone = np.digitize(nodes[:, 0], np.linspace(WELD, nodes[:, 0].max() + 1e-3, ZONES + 1)) - 1
     return {
-        "stress": float(von_mises[nodes[:, 0] >= WELD].max()),
+        "stress": [float(von_mises[zone == index].max()) for index in range(ZONES)],
         "deflection": float(-loads @ field(results, "DISP", 3)[:, 1] / LOAD),
     }
 
