@@ -24,6 +24,7 @@ from benchmarks.scores import runs_to_reach
 from eigenshape.shapes.measures import volume
 
 BUDGET = 100
+PEERS = ("optuna", "optuna_sliced")
 DENSITY, STRESS_LIMIT = 7.85e-3, 200
 
 
@@ -65,8 +66,11 @@ class Bracket:
         return mass, stress
 
 
-def run_optuna(bracket: Bracket, seed: int) -> None:
-    """It starts near the baseline, and learns of failed builds as a constraint."""
+def run_optuna(bracket: Bracket, seed: int, sliced: bool) -> None:
+    """It starts near the baseline, and learns of failed builds as a constraint.
+
+    The stress limit is one constraint on the peak, or if `sliced` one for each slice.
+    """
     import optuna
 
     space = bracket.problem.space
@@ -78,6 +82,7 @@ def run_optuna(bracket: Bracket, seed: int) -> None:
     )
     for u in first_designs(space.columns, seed, NEAR)[:START_SIZE]:
         study.enqueue_trial(dict(zip(space.names, u.tolist(), strict=True)))
+    solved = []
     while len(bracket.runs) < BUDGET:
         trial = study.ask(unit)
         try:
@@ -88,9 +93,12 @@ def run_optuna(bracket: Bracket, seed: int) -> None:
         trial.set_constraint("failed", 1 if stress is None else -1)
         if stress is None:
             # GPSampler ignores failed trials and would propose the same design for ever.
-            solved = [(run["mass"], run["stress"]) for run in bracket.runs if run["stress"]]
-            mass, stress = np.median(solved, axis=0)
-        trial.set_constraint("stress", float(np.log(np.max(stress) / STRESS_LIMIT)))
+            mass, *limited = np.median(solved, axis=0)
+        else:
+            limited = stress if sliced else [max(stress)]
+            solved.append([mass, *limited])
+        for index, value in enumerate(limited):
+            trial.set_constraint(f"stress{index}", float(np.log(value / STRESS_LIMIT)))
         study.tell(trial, mass)
 
 
@@ -114,7 +122,7 @@ def progress(runs: list[dict]) -> np.ndarray:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--results", type=Path, default=kept.RESULTS / "bracket.jsonl")
-    parser.add_argument("--only", choices=["optuna"])
+    parser.add_argument("--only", choices=PEERS)
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
     arguments = parser.parse_args()
 
@@ -123,22 +131,23 @@ def main() -> None:
         return {run["seed"]: run["runs"] for run in runs if run["optimiser"] == optimiser}
 
     def level() -> float:
-        return float(np.median([progress(runs)[-1] for runs in found("optuna").values()]))
+        ends = ([progress(runs)[-1] for runs in found(peer).values()] for peer in PEERS)
+        return min(float(np.median(masses)) for masses in ends if masses)
 
     with TemporaryDirectory() as folder:
         bracket = Bracket(Path(folder))
-        for optimiser in [arguments.only] if arguments.only else ["optuna", "eigenshape"]:
+        for optimiser in [arguments.only] if arguments.only else [*PEERS, "eigenshape"]:
             for seed in set(arguments.seeds) - set(found(optimiser)):
                 bracket.start()
                 with threadpool_limits(1):
-                    if optimiser == "optuna":
-                        run_optuna(bracket, seed)
+                    if optimiser in PEERS:
+                        run_optuna(bracket, seed, sliced=optimiser == "optuna_sliced")
                     else:
                         run_ours(bracket, seed, level())
                 run = {"optimiser": optimiser, "seed": seed, "runs": bracket.runs}
                 kept.append(arguments.results, run)
-    print(f"Optuna's median mass after {BUDGET} solver runs: {level():.1f} g")
-    for optimiser in ("optuna", "eigenshape"):
+    print(f"Optuna's better median mass after {BUDGET} solver runs: {level():.1f} g")
+    for optimiser in (*PEERS, "eigenshape"):
         for seed, runs in sorted(found(optimiser).items()):
             needed = runs_to_reach(progress(runs), level())
             print(optimiser, f"seed {seed}: reached at run {needed};", end=" ")

@@ -1,6 +1,7 @@
 """eigenshape, through its public interface alone."""
 
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,8 @@ import eigenshape as es
 from benchmarks.case import Array, Case
 from benchmarks.optimisers import is_plain
 from benchmarks.solver import Solver
+
+METHODS = {"auto": es.Auto(), "parameters": es.Auto(uses_shape=False), "published": es.Published()}
 
 
 def as_vector(params: dict[str, float]) -> Array:
@@ -46,7 +49,7 @@ def run(
 ) -> None:
     """`options` are fields of the method's options object."""
     case = solver.case
-    chosen = getattr(es, method.capitalize())(**options) if options else method
+    chosen = replace(METHODS[method], **options)
     if is_plain(case) and case.minimize == ("cost",) and batch == 1:
         es.minimize(
             lambda x: solver.outputs(x)["cost"],

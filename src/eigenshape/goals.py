@@ -51,14 +51,15 @@ class Constraint:
         least = self.margins(values).min()
         if least >= 0:
             return True
-        inputs = (entry for name in self.formula.names for entry in values[name].tolist())
-        if self.strict or not all(float(f"{entry:.8g}") == entry for entry in inputs):
+        if self.strict:
             return False
         value, pull = self.formula.with_gradient(values)
         slopes = pull(np.ones(value.shape))
         with np.errstate(all="ignore"):
             terms = [np.abs(slope * values[name]).max() for name, slope in slopes.items()]
-        return bool(-least <= ROUND_OFF * sum(terms) < math.inf)
+        inputs = (entry for name in self.formula.names for entry in values[name].tolist())
+        is_round_off = bool(-least <= ROUND_OFF * sum(terms) < math.inf)
+        return is_round_off and all(float(f"{entry:.8g}") == entry for entry in inputs)
 
     def worst_entry(self) -> "Constraint":
         """The same demand on a field, as a constraint on one number."""

@@ -30,7 +30,7 @@ def paired(seed):
         Matern(slice(0, 4), np.ones(4), weight=None, shared=FLAT, each=FLAT),
         Linear([(np.eye(4), FLAT)]),
     )
-    model = Model(kernel, x, y, np.ones((1, len(x))), [FLAT])
+    model = Model(kernel, x, y, FLAT)
     theta = np.r_[generator.normal(0, 0.5, 6), -4]
     variance = model.condition(theta).variance[0]
     shape = theirs.Matern(np.exp(-theta[0] - theta[1:5]), nu=2.5)
@@ -68,9 +68,8 @@ def full_model(seed, k=1):
         Linear([(generator.normal(size=(4, 2)), UNIT), (np.eye(4)[:, :1], UNIT)]),
         Blend(slice(2, 4), [UNIT] * 2),
     )
-    profiles = np.array([np.ones(len(x)), generator.random(len(x))])
     leanings = list(np.eye(4)[:2]) if k == 1 else []
-    model = Model(kernel, x, y, profiles, [Normal(-4, 1)] * 2, leanings, [UNIT] * len(leanings))
+    model = Model(kernel, x, y, Normal(-4, 1), leanings, [UNIT] * len(leanings))
     return model, model.priors[0] + generator.normal(0, 0.5, model.priors.shape[1])
 
 
@@ -104,7 +103,7 @@ def test_leaving_one_out_equals_conditioning_on_the_rest():
     for row in (0, 7):
         kept = np.arange(len(model.x)) != row
         fields = {"x": model.x[kept], "y": model.y[kept]}
-        rest = Model(**vars(model) | fields | {"noise_profiles": model.noise_profiles[:, kept]})
+        rest = Model(**vars(model) | fields)
         mean, spread, _ = rest.condition(theta).predict(model.x[[row]])
         assert means[row] == pytest.approx(mean[0])
         assert spreads[row] == pytest.approx(spread[0] + whole.noise[row])
@@ -124,7 +123,7 @@ def test_a_fit_recovers_the_noise_and_the_column_that_matters():
     x = generator.random((80, 3))
     y = np.sin(6 * x[:, :1]) + 0.1 * generator.normal(size=(80, 1))
     kernel = Matern(slice(0, 3), np.ones(3), weight=None, shared=UNIT, each=Normal(0, 2))
-    model = Model(kernel, x, y, np.ones((1, 80)), [Normal(-8, 4)])
+    model = Model(kernel, x, y, Normal(-8, 4))
     theta, _ = model.fit([model.priors[0]], 100)
     posterior, inverse_lengths = model.condition(theta), kernel.inverse_lengths(theta[:-1])
     assert np.sqrt(posterior.noise[0] * posterior.variance[0]) == pytest.approx(0.1, rel=0.25)

@@ -1,5 +1,6 @@
 """Limits met to the last digit, excluded designs, and slips in calling a study."""
 
+import numpy as np
 import pytest
 from search.toys import SQUARE, new_study, solved
 
@@ -89,3 +90,16 @@ def test_results_that_meet_a_limit_on_paper_are_feasible(tmp_path):
     study.add({"x": 0.5, "y": 0.5}, {"a": 0.1, "b": 0.2, "c": 1})
     study.add({"x": 0.6, "y": 0.5}, {"a": 0.1, "b": 0.20001, "c": 0})
     assert study.best.id == 0
+
+
+def test_a_corrected_result_is_fitted_again(tmp_path):
+    study = new_study(tmp_path, SQUARE, minimize="c")
+    for index, (x, y) in enumerate(np.random.default_rng(0).random((40, 2))):
+        study.add({"x": x, "y": y}, {"c": (x - 0.3) ** 2 + y**2 + 0.2 * (index == 5)})
+    study.cancel(study.ask().id)
+    with_typo = study.situation().state["fit"]["fits"]["c"]["theta"]
+    study.cancel(study.ask().id)
+    assert study.situation().state["fit"]["fits"]["c"]["theta"] == with_typo
+    study.tell(5, {"c": study.trials[5].outputs["c"] - 0.2}, correct=True)
+    study.ask()
+    assert study.situation().state["fit"]["fits"]["c"]["theta"] != with_typo

@@ -42,3 +42,8 @@ def bent_wire(x):
 def test_features_that_travel_and_corners_keep_their_nodes(outline):
     basis = es.Eigenbasis.fit(outline, BOUNDS, samples=100)
     assert np.array_equal(basis.features(shape := outline(np.r_[1, [0.02] * 6])), shape)
+
+
+def test_nodes_are_kept_where_sliding_is_all_that_changes():
+    basis = es.Eigenbasis.fit(lambda x: arc([1, *x]), BOUNDS[1:], samples=100)
+    assert np.array_equal(basis.features(shape := arc([1] + [0.02] * 6)), shape)

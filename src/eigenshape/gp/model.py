@@ -19,29 +19,26 @@ REACH = 5.0
 class Model:
     """Data x (n, columns) and y (n, k) under a kernel.
 
-    The noise variances of the points are a weighted sum of the rows of `noise_profiles`
-    (profiles, n). The prior mean is a constant plus x times a sum of the rows of `leanings`
-    (leanings, columns), with weights above zero: a trend whose sign is known. It needs k = 1.
-    theta is the kernel's, then the log weights of the noise, then those of the leanings.
+    The prior mean is a constant plus x times a sum of the rows of `leanings` (leanings, columns),
+    with weights above zero: a trend whose sign is known. It needs k = 1. theta is the kernel's,
+    then the log variance of the noise, whose prior is `nugget`, then the leanings' log weights.
     """
 
     kernel: Kernel
     x: Array
     y: Array
-    noise_profiles: Array
-    noise_priors: Sequence[Normal]
+    nugget: Normal
     leanings: Sequence[Array] = ()
     leaning_priors: Sequence[Normal] = ()
 
     @property
     def priors(self) -> Array:
         """Means and deviations, (2, hyperparameters)."""
-        return np.array([*self.kernel.priors, *self.noise_priors, *self.leaning_priors]).T
+        return np.array([*self.kernel.priors, self.nugget, *self.leaning_priors]).T
 
-    def _split(self, theta: Array) -> tuple[Array, Array, Array]:
-        first = len(self.kernel.priors)
-        second = first + len(self.noise_priors)
-        return theta[:first], np.exp(theta[first:second]), np.exp(theta[second:])
+    def _split(self, theta: Array) -> tuple[Array, float, Array]:
+        count = len(self.kernel.priors)
+        return theta[:count], np.exp(theta[count]), np.exp(theta[count + 1 :])
 
     @property
     def _leanings(self) -> Array:
@@ -60,11 +57,11 @@ class Model:
         def at(theta: Array) -> tuple[float, Array]:
             of_kernel, noise, lean = self._split(theta)
             covariance, pull = gram(of_kernel)
-            covariance.ravel()[:: len(y) + 1] += noise @ self.noise_profiles
+            covariance.ravel()[:: len(y) + 1] += noise
             value, by_covariance, by_y = negative_log_likelihood(
                 covariance, y - (lean @ trends)[:, None]
             )
-            by_noise = noise * (self.noise_profiles @ by_covariance.diagonal())
+            by_noise = [noise * by_covariance.trace()]
             gradient = np.concatenate(
                 [pull(by_covariance), by_noise, -lean * (trends @ by_y[:, 0])]
             )
@@ -106,7 +103,7 @@ class Model:
     def condition(self, theta: Array, *, doubting: bool = False) -> Posterior:
         """`doubting` makes each leaning as uncertain as it is steep, until the data pin it down."""
         of_kernel, noise, lean = self._split(theta)
-        data = self.x, self.y, noise @ self.noise_profiles, lean @ self._leanings
+        data = self.x, self.y, np.full(len(self.y), noise), lean @ self._leanings
         posterior = Posterior(self.kernel, of_kernel, *data)
         if not (doubting and len(lean) and posterior.variance[0]):
             return posterior

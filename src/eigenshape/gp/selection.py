@@ -1,14 +1,13 @@
 """Which inputs matter, by an L1-penalised likelihood, and the processes that use the answer."""
 
 import math
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import scipy
 
 from eigenshape.arrays import Array, Mask
-from eigenshape.gp.kernels import Kernel, Matern, Normal, Sum, matern52
+from eigenshape.gp.kernels import Kernel, Matern, Normal, Sum
 from eigenshape.gp.model import Model
 from eigenshape.gp.posterior import Posterior
 
@@ -20,7 +19,6 @@ MOST_FITTED = 250
 # So wide that a fit is all but maximum likelihood.
 _VAGUE, _NUGGET = Normal(0, 3), Normal(-10, 4)
 _FLAT = Normal(0, math.inf)
-_Matern = partial(Matern, profile=matern52)
 
 
 class Selection(NamedTuple):
@@ -38,8 +36,8 @@ def select(x: Array, y: Array, penalty: float | None = None, ratio: float = RATI
     x, y = _thinned(x), _thinned(y)
     count, columns = x.shape
     weight = count / columns if penalty is None else penalty
-    kernel = _Matern(slice(None), 1 / _ranges(x), weight=None, shared=_FLAT, each=_FLAT)
-    misfit = Model(kernel, x, y[:, None], np.ones((1, count)), [_FLAT]).loss()
+    kernel = Matern(slice(None), 1 / _ranges(x), weight=None, shared=_FLAT, each=_FLAT)
+    misfit = Model(kernel, x, y[:, None], _FLAT).loss()
 
     # The variables are square roots of the inverse lengths, in which short and long ones converge
     # at much the same pace, and last a tenth of the nugget's logarithm.
@@ -64,7 +62,7 @@ def select(x: Array, y: Array, penalty: float | None = None, ratio: float = RATI
 def anisotropic(x: Array, active: Mask) -> Kernel:
     """One length-scale for each active column. The others are not seen."""
     scales = 1 / (_ranges(x)[active] * math.sqrt(active.sum()))
-    return _Matern(np.flatnonzero(active), scales, weight=None, shared=Normal(0, 1), each=_VAGUE)
+    return Matern(np.flatnonzero(active), scales, weight=None, shared=Normal(0, 1), each=_VAGUE)
 
 
 def additive(x: Array, active: Mask) -> Kernel:
@@ -73,14 +71,14 @@ def additive(x: Array, active: Mask) -> Kernel:
         return anisotropic(x, active)
     rest = np.flatnonzero(~active)
     scales = np.full(len(rest), 1 / np.linalg.norm(_ranges(x)[rest]))
-    return Sum(anisotropic(x, active), _Matern(rest, scales, weight=_VAGUE, shared=_VAGUE))
+    return Sum(anisotropic(x, active), Matern(rest, scales, weight=_VAGUE, shared=_VAGUE))
 
 
 def krige(kernel: Kernel, x: Array, y: Array) -> Posterior:
     """Fits the kernel and a nugget to y (n,), and conditions on the data."""
 
     def model(x: Array, y: Array) -> Model:
-        return Model(kernel, x, y[:, None], np.ones((1, len(x))), [_NUGGET])
+        return Model(kernel, x, y[:, None], _NUGGET)
 
     few = model(_thinned(x), _thinned(y))
     return model(x, y).condition(few.fit([few.priors[0]], ITERATIONS)[0])

@@ -10,8 +10,8 @@ from eigenshape.arrays import Array
 from eigenshape.search import pareto
 from eigenshape.search.failure import FailureModel
 from eigenshape.search.improvement import log_volume_improvement, log_within
+from eigenshape.search.models import Models
 from eigenshape.search.response import Belief, Points, Response
-from eigenshape.search.surrogate import Surrogate
 
 Score: TypeAlias = Callable[[Array], tuple[Array, Callable[[], Array]]]
 """From points or rows (m, columns) to values (m,), and a function that gives their gradients."""
@@ -30,27 +30,27 @@ class Acquisition:
     that row of the evidence is the one to beat.
     """
 
-    def __init__(self, surrogate: Surrogate, only: int | None = None) -> None:
-        evidence = surrogate.evidence
-        self._embedding, self._signs = surrogate.embedding, surrogate.signs
-        costs = surrogate.costs(evidence.rows)
+    def __init__(self, models: Models, only: int | None = None) -> None:
+        evidence = models.evidence
+        self._embedding, self._signs = models.embedding, models.signs
+        costs = models.costs(evidence.rows)
         self.leaders = evidence.rows[evidence.leaders(costs)]
-        self._objectives = surrogate.objectives
+        self._objectives = models.objectives
         limits: list[tuple[Response, float, float]] = []
-        for constraint, response in surrogate.constraints:
+        for constraint, response in models.constraints:
             lower, upper = response.scaled(np.array([constraint.lower, constraint.upper]))
             limits.append((response, lower, upper))
         reached = costs[evidence.violation == 0]
         if only is not None:
             self.leaders, reached = evidence.rows[[only]], costs[[only]]
         if len(evidence.pending):
-            pending = surrogate.points(evidence.pending)
+            pending = models.points(evidence.pending)
             feasible = np.ones(len(pending.rows), dtype=bool)
             for response, lower, upper in limits:
                 mean = response(pending).mean
                 feasible &= (lower <= mean) & (mean <= upper)
             if only is None:
-                reached = np.vstack([reached, surrogate.costs(pending.rows)[feasible]])
+                reached = np.vstack([reached, models.costs(pending.rows)[feasible]])
             self._objectives = [response.believing(pending.x) for response in self._objectives]
             limits = [(model.believing(pending.x), low, high) for model, low, high in limits]
         self._chances: list[tuple[Response | FailureModel, float, float, float]] = [

@@ -79,11 +79,12 @@ class Auto:
         if turn == 1 and (row := challenger(evidence, surrogate.embedding)) is not None:
             score = Acquisition(surrogate, only=row)
             gap = (score.leaders - evidence.rows[evidence.leaders()[0]])[:, designs.u]
-            yield from maximisers(score, designs, score.leaders, abs(gap).max() / 4, generator)
-        size = radius(designs.space, evidence, self.start, parallel)
-        if any(fit["noisy"] for fit in surrogate.state["fits"].values()):
-            # Steps that shrink with every unlucky run would soon be lost in the noise.
-            size = max(size, 2 * first_radius(designs.space))
-        if turn == 1 or not self.trust_region:
+            size = abs(gap).max() / 4
+        elif turn == 1 or not self.trust_region:
             size = 1.0
+        else:
+            size = radius(designs.space, evidence, self.start, parallel)
+            if any(fit["noisy"] for fit in surrogate.state["fits"].values()):
+                # Steps that shrink with every unlucky run would soon be lost in any output's noise.
+                size = max(size, 2 * first_radius(designs.space))
         yield from maximisers(score, designs, score.leaders, size, generator)

@@ -24,7 +24,7 @@ class Embedding(Protocol):
     def kernel(self) -> Kernel: ...
 
     @property
-    def slopes(self) -> Array:
+    def walls(self) -> Array:
         """A linear group on x, of unit variance over the box, that stands for any flat wall."""
 
     @property
@@ -77,7 +77,7 @@ class ShapeEmbedding:
         self._forms = np.reshape(forms, (len(forms), axes, axes))
 
         prior = Prior(self._relevance, modes, columns, sensitivities, of_shape, len(forms))
-        self.kernel, self.slopes, self.bowls = prior.kernel(), prior.walls(), prior.bowls
+        self.kernel, self.walls, self.bowls = prior.kernel(), prior.walls(), prior.bowls
 
     @classmethod
     def of(cls, designs: Designs, evidence: Evidence, energies: bool = True) -> Self:

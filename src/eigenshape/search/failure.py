@@ -33,10 +33,10 @@ class FailureModel:
         x = embedding(rows[kept])[0]
         flat = Normal(0, 1)
         kernel = Sum(
-            Linear([(embedding.slopes, flat)]),
+            Linear([(embedding.walls, flat)]),
             Matern(
                 slice(None),
-                np.linalg.norm(embedding.slopes, axis=1) / math.sqrt(12),
+                np.linalg.norm(embedding.walls, axis=1) / math.sqrt(12),
                 weight=flat,
                 shared=flat,
             ),

@@ -47,7 +47,7 @@ class Invariant:
         orders = len(self._group)
         self._count = orders if orders * len(evidence.rows) <= MOST_IMAGES else 1
         self.kernel = Averaged(embedding.kernel, orders) if self._count > 1 else embedding.kernel
-        self.slopes = self.padded(embedding.slopes)
+        self.walls = self.padded(embedding.walls)
         self.bowls = self.padded(embedding.bowls.T).T
 
     def padded(self, factor: Array) -> Array:

@@ -31,7 +31,7 @@ class Prior:
         self._plain, self._squares, self._energies = np.hsplit(picks, [count, 2 * count])
         self._slopes = self._plain[:, : len(relevance)] * (math.sqrt(12) * relevance)
         self._pushes = [self._plain[:, :modes] @ group for group in sensitivities]
-        # An unseen parameter is as likely to be best on a bound as in the middle.
+        # Hidden parameters get no bowl: each is as likely to be best on a bound as in the middle.
         self._of_shape = slice(2 * count, 2 * count + of_shape)
         self.bowls = picks[self._of_shape]
 

@@ -1,5 +1,6 @@
 """Fits the process of one quantity, and chooses its warp and whether it is noisy."""
 
+import zlib
 from typing import NamedTuple
 
 import numpy as np
@@ -41,7 +42,7 @@ class Layout(NamedTuple):
 
 class Fit(NamedTuple):
     """`loss` can be compared between fits to the same data. `noise_odds` is the log likelihood
-    ratio for noise, as last weighed. `results` counts the data."""
+    ratio for noise, as last weighed. `results` counts the data; `checksum` shows corrections."""
 
     theta: list[float]
     tight: bool
@@ -49,6 +50,7 @@ class Fit(NamedTuple):
     loss: float = 0.0
     noise_odds: float = 0.0
     results: int = 0
+    checksum: int = 0
 
 
 class Quantity:
@@ -68,7 +70,11 @@ class Quantity:
         is_outlier = np.abs(self._warps[False](self._y[-1])).max() > 0.1
         if not (review or is_outlier) and verdict in (None, last.noisy) and self._is_fresh(last):
             return last
-        last = last._replace(noisy=last.noisy if verdict is None else verdict, results=len(self._y))
+        last = last._replace(
+            noisy=last.noisy if verdict is None else verdict,
+            results=len(self._y),
+            checksum=zlib.crc32(self._y.tobytes()),
+        )
         # A field's entries are compared with each other, which a tight warp would distort.
         warps = [False] if self._y.shape[1] > 1 else [False, True]
         fits = [
@@ -84,9 +90,11 @@ class Quantity:
         return (noisy if odds > self._shown else exact)._replace(noise_odds=odds)
 
     def _is_fresh(self, fit: Fit) -> bool:
-        if not fit.results <= len(self._y) <= STALE * fit.results:
-            return False
-        return len(fit.theta) == len(self._model(fit, self._layout.fitted).priors[0])
+        return (
+            len(self._y) <= STALE * fit.results
+            and zlib.crc32(self._y[: fit.results].tobytes()) == fit.checksum
+            and len(fit.theta) == len(self._model(fit, self._layout.fitted).priors[0])
+        )
 
     def conditioned(self, fit: Fit, *, cautious: bool) -> Modelled:
         model = self._model(fit, self._layout.used)
@@ -119,6 +127,5 @@ class Quantity:
         spread = (x @ embedding.bowls.T).std(axis=0).max(initial=0)
         scale = self._worse * warped.std() / spread if spread else 0
         bowls = list(scale * embedding.bowls) if self._worse else []
-        depth = Normal(0, 1.2)
-        noise = np.ones((1, len(rows))), [NUGGETS[fit.noisy]]
-        return Model(embedding.kernel, x[rows], warped[rows], *noise, bowls, [depth] * len(bowls))
+        depths = [Normal(0, 1.2)] * len(bowls)
+        return Model(embedding.kernel, x[rows], warped[rows], NUGGETS[fit.noisy], bowls, depths)

@@ -13,7 +13,8 @@ from eigenshape.search.embedding import Embedding, ShapeEmbedding
 from eigenshape.search.evidence import Evidence
 from eigenshape.search.fitting import Fitter
 from eigenshape.search.invariant import invariant
-from eigenshape.search.response import Composed, Modelled, Points, Response
+from eigenshape.search.models import Models
+from eigenshape.search.response import Composed, Modelled, Response
 from eigenshape.search.situation import Situation
 from eigenshape.trial import Params
 
@@ -32,8 +33,8 @@ class Prediction(NamedTuple):
     std: Array
 
 
-class Surrogate:
-    """There is a response for each of the `objectives` and of the simulated `constraints`.
+class Surrogate(Models):
+    """The default method's models, which also predict for users.
 
     `cautious` models also doubt the energy trend. They predict better, but search more slowly.
     """
@@ -46,10 +47,9 @@ class Surrogate:
         previous: Mapping[str, Any],
         cautious: bool = False,
     ) -> None:
-        embedding = invariant(embedding, designs, evidence)
-        self.designs, self.evidence, self.embedding = designs, evidence, embedding
-        self._fitter = Fitter(evidence, embedding, designs, previous, cautious)
-        self.signs: Array = np.array([objective.sign for objective in evidence.objectives])
+        super().__init__(designs, evidence)
+        self.embedding = invariant(embedding, designs, evidence)
+        self._fitter = Fitter(evidence, self.embedding, designs, previous, cautious)
         self.objectives = [
             self._fitter.response(objective.formula, objective.sign * costs, objective.sign)
             for objective, costs in zip(evidence.objectives, evidence.costs.T, strict=True)
@@ -82,15 +82,6 @@ class Surrogate:
             evidence = replace(evidence, constraints=(), readings=evidence.readings[:, :0])
         embedding = ShapeEmbedding.of(designs, evidence)
         return cls(designs, evidence, embedding, situation.state.get("fit", {}), cautious=True)
-
-    def points(self, rows: Array) -> Points:
-        return Points(rows, self.embedding(rows)[0])
-
-    def costs(self, rows: Array) -> Array:
-        """The expected costs (m, objectives), in the units of the responses' beliefs."""
-        points = self.points(rows)
-        means: Array = np.column_stack([response(points).mean for response in self.objectives])
-        return means * self.signs
 
     def predict(self, designs: Sequence[Params]) -> dict[str, Prediction]:
         """Each objective by its text, and each output that the goals read by its name."""

@@ -40,7 +40,10 @@ def stations_for(shapes: Sequence[Geometry]) -> Array:
     is_simpler = all(
         after[first:].sum() < MOST_KEPT * before[first:].sum() for first in (0, LEADING_MODES)
     )
-    return stations if is_simpler and not _has_corner(curves.mean(axis=0)) else np.empty(0)
+    # If nothing else changes, the sliding must be what matters.
+    is_left = after.sum() > 1e-4 * before.sum()
+    is_smooth = not _has_corner(curves.mean(axis=0))
+    return stations if is_simpler and is_left and is_smooth else np.empty(0)
 
 
 def _variances(curves: Array) -> Array:

@@ -101,7 +101,7 @@ class AxesEmbedding:
     def __init__(self, axes: Axes, kernel: Kernel) -> None:
         self._axes, self.kernel = axes, kernel
         self._size = float(np.linalg.norm(axes.deviations))
-        self.slopes = np.eye(len(axes.indices)) / self._size
+        self.walls = np.eye(len(axes.indices)) / self._size
         self.bowls = np.empty((0, len(axes.indices)))
 
     def __call__(self, rows: Array) -> tuple[Array, Callable[[Array], Array]]:

@@ -10,20 +10,18 @@ from eigenshape.gp.kernels import Kernel
 from eigenshape.gp.selection import RATIO, additive, anisotropic, krige, select
 from eigenshape.search.designs import Designs
 from eigenshape.search.evidence import Evidence
+from eigenshape.search.fitting import MOST_CONDITIONED
 from eigenshape.search.invariant import invariant
+from eigenshape.search.models import Models
 from eigenshape.search.published.axes import Axes, AxesEmbedding
 from eigenshape.search.response import Modelled
-from eigenshape.search.surrogate import Surrogate
 from eigenshape.search.warp import Warp
 
 Kind: TypeAlias = Literal["additive", "active", "anisotropic"]
 
-MOST_CONDITIONED = 1000
-"""Past this count, only the results nearest to the best designs are used."""
 
-
-class Kriging(Surrogate):
-    """What the acquisition reads of a `Surrogate`. `used` are the results that it has seen."""
+class Kriging(Models):
+    """`used` are the results that it has seen."""
 
     def __init__(
         self,
@@ -34,8 +32,7 @@ class Kriging(Surrogate):
         penalty: float | None = None,
         ratio: float = RATIO,
     ) -> None:
-        self.designs, self.evidence = designs, evidence
-        self.signs = np.array([objective.sign for objective in evidence.objectives])
+        super().__init__(designs, evidence)
         limits = [i for i, constraint in enumerate(evidence.constraints) if not constraint.cheap]
         quantities = [*(self.signs * evidence.costs).T, *evidence.readings.T[limits]]
 
@@ -47,7 +44,7 @@ class Kriging(Surrogate):
         kernel = build(self._points, every if kind == "anisotropic" else self.active)
         self.embedding = invariant(AxesEmbedding(axes, kernel), designs, evidence)
 
-        remoteness = plain.distances(evidence.rows, evidence.rows[evidence.leaders()]).min(axis=1)
+        remoteness = evidence.remoteness(evidence.rows, plain.distances)
         self.used = np.sort(np.argsort(remoteness, kind="stable")[:MOST_CONDITIONED])
         x = self.embedding(evidence.rows[self.used])[0]
         self.models = [modelled(self.embedding.kernel, x, y[self.used]) for y in quantities]
