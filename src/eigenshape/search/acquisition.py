@@ -11,7 +11,7 @@ from eigenshape.search import pareto
 from eigenshape.search.failure import FailureModel
 from eigenshape.search.improvement import log_volume_improvement, log_within
 from eigenshape.search.models import Models
-from eigenshape.search.response import Belief, Points, Response
+from eigenshape.search.response import Points, Response
 
 Score: TypeAlias = Callable[[Array], tuple[Array, Callable[[], Array]]]
 """From points or rows (m, columns) to values (m,), and a function that gives their gradients."""
@@ -59,20 +59,19 @@ class Acquisition:
         if len(evidence.failed):
             failure = FailureModel(evidence, self._embedding)
             self._chances.append((failure, 0, math.inf, failure.weight))
-        if not len(reached) and not limits:
+        if not len(reached):
+            # Even the hunt for a feasible design should not give the objectives away.
             reached = costs.max(axis=0, keepdims=True)
-        self._boxes = _boxes(reached, costs) if len(reached) else None
+        self._boxes = _boxes(reached, costs)
 
     def __call__(self, rows: Array) -> tuple[Array, Callable[[], Array]]:
         x, pull = self._embedding(rows)
-        points, total = Points(rows, x), np.zeros(len(rows))
-        slopes: list[tuple[Belief, Array, Array]] = []
-        if self._boxes is not None:
-            beliefs = [response(points) for response in self._objectives]
-            means = np.array([belief.mean for belief in beliefs]).T * self._signs
-            deviations = np.array([belief.deviation for belief in beliefs]).T
-            total, by_means, by_deviations = log_volume_improvement(means, deviations, *self._boxes)
-            slopes += zip(beliefs, (by_means * self._signs).T, by_deviations.T, strict=True)
+        points = Points(rows, x)
+        beliefs = [response(points) for response in self._objectives]
+        means = np.array([belief.mean for belief in beliefs]).T * self._signs
+        deviations = np.array([belief.deviation for belief in beliefs]).T
+        total, by_means, by_deviations = log_volume_improvement(means, deviations, *self._boxes)
+        slopes = list(zip(beliefs, (by_means * self._signs).T, by_deviations.T, strict=True))
         for response, lower, upper, weight in self._chances:
             belief = response(points)
             value, by_mean, by_deviation = log_within(belief.mean, belief.deviation, lower, upper)

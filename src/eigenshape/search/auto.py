@@ -84,7 +84,7 @@ class Auto:
             size = 1.0
         else:
             size = radius(designs.space, evidence, self.start, parallel)
-            if any(fit["noisy"] for fit in surrogate.state["fits"].values()):
-                # Steps that shrink with every unlucky run would soon be lost in any output's noise.
+            if surrogate.is_noisy:
+                # Steps that shrink with every unlucky run would soon be lost in the noise.
                 size = max(size, 2 * first_radius(designs.space))
         yield from maximisers(score, designs, score.leaders, size, generator)

@@ -56,6 +56,11 @@ class Fitter:
             "composed": {},
         }
 
+    @property
+    def is_noisy(self) -> bool:
+        """Whether any fit so far that an objective reads is."""
+        return any(f["noisy"] for k, f in self.state["fits"].items() if k in self._of_objectives)
+
     def response(self, formula: Formula, values: Array, worse: int = 0) -> Response:
         """For a formula that took these values (n,). `worse` is as for a `Quantity`."""
         fields = self._evidence.values

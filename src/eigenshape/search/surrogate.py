@@ -59,7 +59,7 @@ class Surrogate(Models):
             for constraint, readings in zip(evidence.constraints, evidence.readings.T, strict=True)
             if not constraint.cheap
         ]
-        self.state = self._fitter.state
+        self.state, self.is_noisy = self._fitter.state, self._fitter.is_noisy
 
     @classmethod
     def fit(cls, situation: Situation) -> Self:
