@@ -9,7 +9,7 @@ from eigenshape.errors import EigenshapeError
 from eigenshape.search.acquisition import Acquisition
 from eigenshape.search.admission import first_admitted
 from eigenshape.search.designs import Design, Designs
-from eigenshape.search.embedding import ShapeEmbedding
+from eigenshape.search.embedding import embedding_for
 from eigenshape.search.evidence import Evidence
 from eigenshape.search.maximise import maximisers, ranked
 from eigenshape.search.region import first_radius, radius
@@ -55,7 +55,7 @@ class Auto:
                 first_admitted(designs, start_designs(situation, designs, evidence)), state
             )
 
-        embedding = ShapeEmbedding.of(designs, evidence, self.energies)
+        embedding = embedding_for(designs, evidence, self.energies)
         surrogate = Surrogate(designs, evidence, embedding, situation.state.get("fit", {}))
         state["fit"] = surrogate.state
         score = Acquisition(surrogate)

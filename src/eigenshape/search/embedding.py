@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Protocol, Self
+from typing import TYPE_CHECKING, Protocol
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -42,33 +43,28 @@ class ShapeEmbedding:
 
     The axes are mixtures of the modes, from large and smooth to small and wavy, and then the
     columns of u that the shape does not show. Each has the spread of a unit uniform. They are zero
-    at the mean shape, or at that less its ripples, whichever is nearer the coordinates `leader`.
+    at the mean shape, less its ripples if `ironed`.
     """
 
     def __init__(
-        self,
-        basis: "Eigenbasis | None",
-        columns: int,
-        energies: bool = True,
-        leader: Array | None = None,
+        self, basis: "Eigenbasis | None", columns: int, energies: bool, ironed: bool
     ) -> None:
         variances = np.empty(0) if basis is None else basis.variances
         modes = len(variances)
         hidden = basis.hidden if basis is not None and modes else np.ones(columns, dtype=bool)
         self._axes = axes = modes + int(hidden.sum())
         turn, sizes = np.eye(modes), np.sqrt(variances)
-        sensitivities, forms, origin = [], [], np.zeros(modes)
+        sensitivities, forms = [], []
         if basis is not None and modes and energies:
             waves = Waves(basis)
             groups = waves.sensitivities()
             turn, sizes, _ = np.linalg.svd(groups[:2][-1])
             sensitivities = [turn.T @ group for group in groups]
             forms = [np.pad(turn.T @ form @ turn, (0, axes - modes)) for form in waves.forms()]
-            if leader is not None and (ironed := basis.ironed) is not None:
-                origin = ironed * (ironed @ basis.energies[2] @ (2 * leader - ironed) > 0)
         self._map = np.zeros((columns + modes, modes + columns))
         self._map[columns:, :modes] = turn / np.sqrt(12 * variances)[:, None]
         self._map[np.argsort(~hidden, kind="stable"), modes + np.arange(columns)] = 1
+        origin = basis.ironed if basis and ironed else np.zeros(modes)
         self._centre = np.r_[np.full(columns, 0.5), origin]
         self._relevance = _relevance(sizes, axes - modes)
         of_shape = len(forms)
@@ -78,11 +74,6 @@ class ShapeEmbedding:
 
         prior = Prior(self._relevance, modes, columns, sensitivities, of_shape, len(forms))
         self.kernel, self.walls, self.bowls = prior.kernel(), prior.walls(), prior.bowls
-
-    @classmethod
-    def of(cls, designs: Designs, evidence: Evidence, energies: bool = True) -> Self:
-        leader = evidence.rows[evidence.leaders()[0], designs.coordinates]
-        return cls(designs.workshop.basis, designs.space.columns, energies, leader)
 
     def __call__(self, rows: Array) -> tuple[Array, Callable[[Array], Array]]:
         plain = (rows[:, : len(self._map)] - self._centre) @ self._map
@@ -104,6 +95,22 @@ class ShapeEmbedding:
     def distances(self, rows: Array, others: Array) -> Array:
         scale = self._map[:, : self._axes] * self._relevance
         return squared_distances(rows[:, : len(scale)] @ scale, others[:, : len(scale)] @ scale)
+
+
+_MADE: "WeakKeyDictionary[Eigenbasis, dict[tuple[int, bool, bool], ShapeEmbedding]]"
+_MADE = WeakKeyDictionary()
+
+
+def embedding_for(designs: Designs, evidence: Evidence, energies: bool = True) -> ShapeEmbedding:
+    """Measured from the mean shape or the ironed one, whichever is nearer to the best design."""
+    basis, ironed = designs.workshop.basis, False
+    if energies and basis is not None and basis.ironed is not None:
+        leader = evidence.rows[evidence.leaders()[0], designs.coordinates]
+        ironed = bool(basis.ironed @ basis.energies[2] @ (2 * leader - basis.ironed) > 0)
+    made = {} if basis is None else _MADE.setdefault(basis, {})
+    if (key := (designs.space.columns, energies, ironed)) not in made:
+        made[key] = ShapeEmbedding(basis, *key)
+    return made[key]
 
 
 def _relevance(sizes: Array, hidden: int) -> Array:

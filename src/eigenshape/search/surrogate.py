@@ -9,7 +9,7 @@ import numpy as np
 from eigenshape.arrays import Array
 from eigenshape.errors import EigenshapeError
 from eigenshape.search.designs import Designs
-from eigenshape.search.embedding import Embedding, ShapeEmbedding
+from eigenshape.search.embedding import Embedding, embedding_for
 from eigenshape.search.evidence import Evidence
 from eigenshape.search.fitting import Fitter
 from eigenshape.search.invariant import invariant
@@ -80,7 +80,7 @@ class Surrogate(Models):
             return None
         if not constraints:
             evidence = replace(evidence, constraints=(), readings=evidence.readings[:, :0])
-        embedding = ShapeEmbedding.of(designs, evidence)
+        embedding = embedding_for(designs, evidence)
         return cls(designs, evidence, embedding, situation.state.get("fit", {}), cautious=True)
 
     def predict(self, designs: Sequence[Params]) -> dict[str, Prediction]:
