@@ -11,7 +11,7 @@ import eigenshape as es
 
 
 def fragile(p):
-    if p["a"] + p["b"] > 2.65:
+    if p["a"] + p["b"] > 2.55:
         raise ValueError("no mesh")
     return oval.solve(p)
 

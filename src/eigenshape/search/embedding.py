@@ -17,6 +17,9 @@ from eigenshape.search.waves import Waves
 if TYPE_CHECKING:
     from eigenshape.shapes.basis import Eigenbasis
 
+LONG_STUDY = 150
+"""Every curvature is modelled if so many results, or those in hand, could fix a full quadratic."""
+
 
 class Embedding(Protocol):
     """Turns designs' rows into the inputs x of a kernel, with the pull back to the rows."""
@@ -47,7 +50,7 @@ class ShapeEmbedding:
     """
 
     def __init__(
-        self, basis: "Eigenbasis | None", columns: int, energies: bool, ironed: bool
+        self, basis: "Eigenbasis | None", columns: int, energies: bool, ironed: bool, crossed: bool
     ) -> None:
         variances = np.empty(0) if basis is None else basis.variances
         modes = len(variances)
@@ -73,7 +76,11 @@ class ShapeEmbedding:
         self._forms = np.reshape(forms, (len(forms), axes, axes))
 
         prior = Prior(self._relevance, modes, columns, sensitivities, of_shape, len(forms))
-        self.kernel, self.walls, self.bowls = prior.kernel(), prior.walls(), prior.bowls
+        self.kernel, self.walls, self.bowls = (
+            prior.kernel(crossed=crossed),
+            prior.walls(),
+            prior.bowls,
+        )
 
     def __call__(self, rows: Array) -> tuple[Array, Callable[[Array], Array]]:
         plain = (rows[:, : len(self._map)] - self._centre) @ self._map
@@ -97,7 +104,7 @@ class ShapeEmbedding:
         return squared_distances(rows[:, : len(scale)] @ scale, others[:, : len(scale)] @ scale)
 
 
-_MADE: "WeakKeyDictionary[Eigenbasis, dict[tuple[int, bool, bool], ShapeEmbedding]]"
+_MADE: "WeakKeyDictionary[Eigenbasis, dict[tuple[int, bool, bool, bool], ShapeEmbedding]]"
 _MADE = WeakKeyDictionary()
 
 
@@ -107,8 +114,10 @@ def embedding_for(designs: Designs, evidence: Evidence, energies: bool = True) -
     if energies and basis is not None and basis.ironed is not None:
         leader = evidence.rows[evidence.leaders()[0], designs.coordinates]
         ironed = bool(basis.ironed @ basis.energies[2] @ (2 * leader - basis.ironed) > 0)
+    columns = designs.space.columns
+    crossed = columns * (columns + 3) / 2 <= max(len(evidence.rows), LONG_STUDY)
     made = {} if basis is None else _MADE.setdefault(basis, {})
-    if (key := (designs.space.columns, energies, ironed)) not in made:
+    if (key := (columns, energies, ironed, crossed)) not in made:
         made[key] = ShapeEmbedding(basis, *key)
     return made[key]
 

@@ -35,7 +35,8 @@ class Prior:
         self._of_shape = slice(2 * count, 2 * count + of_shape)
         self.bowls = picks[self._of_shape]
 
-    def kernel(self) -> Kernel:
+    def kernel(self, *, crossed: bool) -> Kernel:
+        """`crossed` if there may be results enough to learn how the parameters curve together."""
         axes, modes, columns = len(self._relevance), self._modes, self._columns
         terms: list[Kernel] = [
             Matern(
@@ -50,8 +51,8 @@ class Prior:
         ]
         if len(self.bowls):
             terms.append(Blend(self._of_shape, [Normal(0.5, 1.2)] * len(self.bowls)))
-        if axes < columns:
-            # What the kept modes miss of the parameters.
+        if axes < columns or (modes and crossed):
+            # What the kept modes miss of the parameters, and what is too smooth for the first term.
             u, scales = slice(modes, modes + columns), np.full(columns, 1 / math.sqrt(columns))
             terms.append(Matern(u, scales, weight=Normal(-3, 3), shared=Normal(0, 1)))
         return Sum(*terms)
