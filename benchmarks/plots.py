@@ -22,7 +22,7 @@ def worth_drawing(found: dict[str, Series]) -> list[tuple[Series, str]]:
     for series in sorted(found.values(), key=lambda series: series.median[-1]):
         if series.is_peer:
             best_of_family.setdefault(series.optimiser.split("_")[0], series)
-    ours = [s for s in found.values() if not s.is_peer and "_workers" not in s.optimiser]
+    ours = [s for s in found.values() if s.is_ours_in_series]
     return [
         *((series, OUR_COLOURS[i % len(OUR_COLOURS)]) for i, series in enumerate(ours)),
         *((series, FAMILY_COLOURS[family]) for family, series in best_of_family.items()),

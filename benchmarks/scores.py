@@ -59,6 +59,11 @@ class Series:
     def is_peer(self) -> bool:
         return self.optimiser in PEERS
 
+    @property
+    def is_ours_in_series(self) -> bool:
+        """Only such runs of ours compare with the peers', which have one worker."""
+        return not self.is_peer and "_workers" not in self.optimiser
+
     def __str__(self) -> str:
         return f"{self.optimiser} ({len(self.runs)})"
 

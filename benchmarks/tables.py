@@ -48,9 +48,7 @@ def against_peers(
     for problem in problems:
         found = gather(runs, problem, budget)
         if rival := best_peer(found):
-            for name, ours in found.items():
-                if not ours.is_peer and "_workers" not in name:
-                    yield problem, ours, rival
+            yield from ((problem, s, rival) for s in found.values() if s.is_ours_in_series)
 
 
 def savings_summary(duels: list[tuple[str, Series, Series]], size: int) -> Iterator[Row]:

@@ -42,6 +42,11 @@ class Trial:
     finished: float | None = field(default=None, compare=False, repr=False)
 
     @property
+    def holds_design(self) -> bool:
+        """Whether its design is not to be run again. An excluded result may be wrong."""
+        return self.state == "pending" or (self.state != "cancelled" and not self.excluded)
+
+    @property
     def spends_budget(self) -> bool:
         return self.origin != "add" and self.state != "cancelled"
 

@@ -37,12 +37,7 @@ def rank(
         raise EigenshapeError(f"{file.path.name} has no `folder` of exported shapes under [shape].")
     study = resumed(file)
     check_replaceable(out, ["chance of best"], study)
-    # As for `ask`, a design whose result is excluded is worth another run.
-    tried = {
-        study.space.key(t.params)
-        for t in study.trials
-        if t.state == "pending" or (t.state != "cancelled" and not t.excluded)
-    }
+    tried = {study.space.key(trial.params) for trial in study.trials if trial.holds_design}
     candidates = []
     for export in file.exports.exports:
         if study.space.key(export.params) not in tried and study.space.contains(export.params):

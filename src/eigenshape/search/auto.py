@@ -58,16 +58,16 @@ class Auto:
         embedding = embedding_for(designs, evidence, self.energies)
         surrogate = Surrogate(designs, evidence, embedding, situation.state.get("fit", {}))
         state["fit"] = surrogate.state
-        score = Acquisition(surrogate)
         options: Iterable[Design | None]
         if situation.candidates is not None:
-            options = ranked(score, [designs.of(params) for params in situation.candidates])
+            candidates = [designs.of(params) for params in situation.candidates]
+            options = ranked(Acquisition(surrogate), candidates)
         else:
-            options = self._options(situation, surrogate, score, parallel)
+            options = self._options(situation, surrogate, parallel)
         return Proposal(first_admitted(designs, options), state)
 
     def _options(
-        self, situation: Situation, surrogate: Surrogate, score: Acquisition, parallel: int
+        self, situation: Situation, surrogate: Surrogate, parallel: int
     ) -> Iterator[Design | None]:
         designs, evidence, generator = surrogate.designs, surrogate.evidence, situation.generator()
         idle = idle_runs(evidence) / math.sqrt(parallel)
@@ -76,8 +76,9 @@ class Auto:
         turn = len(situation.trials) % 3 if self.scouts and idle >= PATIENCE else None
         if turn == 0:
             yield from scouts(designs, evidence, surrogate.embedding, generator)
-        if turn == 1 and (row := challenger(evidence, surrogate.embedding)) is not None:
-            score = Acquisition(surrogate, only=row)
+        row = challenger(evidence, surrogate.embedding) if turn == 1 else None
+        score = Acquisition(surrogate, only=row)
+        if row is not None:
             gap = (score.leaders - evidence.rows[evidence.leaders()[0]])[:, designs.u]
             size = abs(gap).max() / 4
         elif turn == 1 or not self.trust_region:

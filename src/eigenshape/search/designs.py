@@ -61,9 +61,7 @@ class Designs:
             for trial in situation.trials
             if trial.state != "cancelled" and not self.space.unencoded(trial.params)
         }
-        # An excluded result may be wrong, so its design is worth another run.
-        listed = (situation.trials[i] for i in self._points)
-        tried = [trial for trial in listed if trial.state == "pending" or not trial.excluded]
+        tried = [t for t in situation.trials if t.holds_design and t.id in self._points]
         self.tried = np.reshape([self._points[t.id] for t in tried], (len(tried), self.u.stop))
         # A result may be refined by a close neighbour; a failure or a run under way may not.
         reach = [1e-7 if trial.state == "done" else 1e-3 for trial in tried]

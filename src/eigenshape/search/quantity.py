@@ -59,7 +59,7 @@ class Quantity:
     They count as noisy past the log likelihood ratio `shown`.
     """
 
-    def __init__(self, layout: Layout, y: Array, worse: int, shown: float = SHOWN) -> None:
+    def __init__(self, layout: Layout, y: Array, worse: int, shown: float) -> None:
         self._layout, self._y, self._worse, self._shown = layout, y, worse, shown
         self._warps = {t: Warp.around(y, y[layout.leaders], tight=t) for t in (False, True)}
 
@@ -110,13 +110,14 @@ class Quantity:
         prior, last = model.priors[0], np.array(fit.theta)
         if not model.y.any():
             return fit._replace(theta=prior.tolist(), loss=0.0)
-        starts = [prior] if restart or last.shape != prior.shape else []
+        restart = restart or last.shape != prior.shape
+        starts = [prior] if restart else []
         if last.shape == prior.shape:
             nugget = len(model.kernel.priors)
             if abs(last[nugget] - prior[nugget]) > 2.5 * NUGGETS[fit.noisy].deviation:
                 last[nugget] = prior[nugget]
             starts.append(last)
-        theta, loss = model.fit(starts, ITERATIONS[prior is starts[0]])
+        theta, loss = model.fit(starts, ITERATIONS[restart])
         stretch = np.log(warp.inverse(model.y)[1]).sum() - np.log(warp.band)
         return fit._replace(theta=theta.tolist(), loss=loss + float(stretch))
 

@@ -79,17 +79,14 @@ def _among(propose: Callable[[Situation], Proposal], situation: Situation) -> Pr
         ) from None
 
 
-def _values(constraint: Constraint, known: Params) -> dict[str, Array]:
-    return {name: as_entries(known[name], name) for name in constraint.formula.names}
-
-
 def _least_margin(constraint: Constraint, known: Params) -> float:
-    return float(constraint.margins(_values(constraint, known)).min())
+    values = {name: as_entries(known[name], name) for name in constraint.formula.names}
+    return float(constraint.margins(values).min())
 
 
 def _holds(goals: Goals, known: Params) -> bool:
     finite = all(np.isfinite(as_entries(known[n], n)).all() for n in goals.names if n in known)
-    return finite and all(c.is_met(_values(c, known)) for c in goals.constraints if c.cheap)
+    return finite and not goals.broken(known)
 
 
 class Sketches:

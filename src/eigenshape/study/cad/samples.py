@@ -16,8 +16,7 @@ from eigenshape.trial import Params
 def slow_designs(problem: Problem, seed: int) -> list[Params]:
     """The baseline and the samples, each once."""
     space = problem.space
-    free = sum(parameter.levels > 1 for parameter in space.parameters.values())
-    count = problem.builds.samples or 5 * free + 50
+    count = problem.builds.samples or 5 * len(space.free) + 50
     if problem.designs is None:
         samples = list(map(space.decode, _balanced(count - 1, space.columns, seed)))
     else:
