@@ -10,6 +10,7 @@ from sklearn.gaussian_process import kernels as theirs
 from eigenshape.gp.classifier import classify
 from eigenshape.gp.kernels import Blend, Linear, Matern, Normal, Sum
 from eigenshape.gp.model import Model
+from eigenshape.gp.patches import Patches
 
 FLAT = Normal(0.0, 1e6)
 UNIT = Normal(0.0, 1.0)
@@ -60,6 +61,22 @@ def test_the_likelihood_is_that_of_scikit_learn(seed):
     assert model.loss()(theta)[0] == pytest.approx(expected, abs=1e-3)
 
 
+def test_patches_are_a_sum_of_scikit_learns_kernels():
+    x, _, generator = data(0)
+    points, theta = generator.random((5, 4)), generator.normal(size=3)
+
+    def expected(a):
+        one = theirs.Matern(nu=1.5)
+        halves = one(a[:, :2], x[:, :2]), one(a[:, 2:], x[:, 2:])
+        return np.tensordot(np.exp(theta[0] + theta[1:]), halves, axes=1)
+
+    kernel = Patches(slice(0, 4), 2, weight=UNIT, each=UNIT)
+    between, own, _ = kernel.cross(theta, x)(points)
+    np.testing.assert_allclose(kernel.gram(x)(theta)[0], expected(x))
+    np.testing.assert_allclose(between, expected(points))
+    np.testing.assert_allclose(own, expected(x)[0, 0])
+
+
 def full_model(seed, k=1):
     x, y, generator = data(seed, k=k)
     kernel = Sum(
@@ -67,6 +84,7 @@ def full_model(seed, k=1):
         Matern(np.array([1, 3]), np.ones(2), weight=UNIT, shared=UNIT),
         Linear([(generator.normal(size=(4, 2)), UNIT), (np.eye(4)[:, :1], UNIT)]),
         Blend(slice(2, 4), [UNIT] * 2),
+        Patches(slice(0, 4), 2, weight=UNIT, each=UNIT),
     )
     leanings = list(np.eye(4)[:2]) if k == 1 else []
     model = Model(kernel, x, y, Normal(-4, 1), leanings, [UNIT] * len(leanings))

@@ -13,6 +13,7 @@ GOALS = {
     "formula": {"maximize": "level / (1 + stretch) - 0.1 * load"},
     "field": {"minimize": "max(height) + rms(height)"},
     "limits": {"minimize": "stretch", "constraints": ["level <= 0", "abs(height) <= 0.45"]},
+    "groups": {"minimize": "stretch", "constraints": "rms(height) + level <= 0.4"},
     "two": {"minimize": ["stretch", "perimeter"], "maximize": "level", "measures": "perimeter"},
 }
 

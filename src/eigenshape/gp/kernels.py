@@ -33,9 +33,10 @@ class Kernel(Protocol):
 
 
 def squared_distances(a: Array, b: Array) -> Array:
-    squares: Array = a @ (-2 * b.T)
-    squares += np.einsum("ij,ij->i", a, a)[:, None]
-    squares += np.einsum("ij,ij->i", b, b)
+    """Between points (..., m, columns) and (..., n, columns)."""
+    squares: Array = a @ (-2 * b.swapaxes(-1, -2))
+    squares += np.einsum("...j,...j->...", a, a)[..., None]
+    squares += np.einsum("...j,...j->...", b, b)[..., None, :]
     return np.maximum(squares, 0, out=squares)
 
 

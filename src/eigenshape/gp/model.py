@@ -36,6 +36,11 @@ class Model:
         """Means and deviations, (2, hyperparameters)."""
         return np.array([*self.kernel.priors, self.nugget, *self.leaning_priors]).T
 
+    @property
+    def outputs(self) -> int:
+        """The entries of a field move together, so they count as a few outputs at most."""
+        return int(min(*self.y.shape, 3))
+
     def _split(self, theta: Array) -> tuple[Array, float, Array]:
         count = len(self.kernel.priors)
         return theta[:count], np.exp(theta[count]), np.exp(theta[count + 1 :])
@@ -51,8 +56,7 @@ class Model:
         y = self.y - self.y.mean(axis=0)
         if y.shape[1] > len(y):
             y = np.asarray(np.linalg.qr(y.T, mode="r")).T
-        # The entries of a field move together, so they count as a few outputs at most.
-        outputs = min(y.shape[1], 3)
+        outputs = self.outputs
 
         def at(theta: Array) -> tuple[float, Array]:
             of_kernel, noise, lean = self._split(theta)

@@ -60,8 +60,8 @@ class Acquisition:
             failure = FailureModel(evidence, self._embedding)
             self._chances.append((failure, 0, math.inf, failure.weight))
         if not len(reached):
-            # Even the hunt for a feasible design should not give the objectives away.
-            reached = costs.max(axis=0, keepdims=True)
+            # The objectives only break ties: a feasible design may cost far more than any so far.
+            reached = (costs.max(axis=0) + 10 * np.ptp(costs, axis=0))[None]
         self._boxes = _boxes(reached, costs)
 
     def __call__(self, rows: Array) -> tuple[Array, Callable[[], Array]]:

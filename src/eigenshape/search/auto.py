@@ -85,7 +85,7 @@ class Auto:
             size = 1.0
         else:
             size = radius(designs.space, evidence, self.start, parallel)
-            if surrogate.is_noisy:
-                # Steps that shrink with every unlucky run would soon be lost in the noise.
+            if surrogate.is_noisy or surrogate.constraints or len(surrogate.objectives) > 1:
+                # A run may then gain nothing however good the model, so steps must not dwindle.
                 size = max(size, 2 * first_radius(designs.space))
         yield from maximisers(score, designs, score.leaders, size, generator)

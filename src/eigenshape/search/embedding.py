@@ -28,6 +28,10 @@ class Embedding(Protocol):
     def kernel(self) -> Kernel: ...
 
     @property
+    def local_kernel(self) -> Kernel:
+        """For a quantity that depends on a few of the parameters."""
+
+    @property
     def walls(self) -> Array:
         """A linear group on x, of unit variance over the box, that stands for any flat wall."""
 
@@ -42,7 +46,8 @@ class Embedding(Protocol):
 
 
 class ShapeEmbedding:
-    """x holds the axes and the other columns of u, then the squares of all these, then energies.
+    """x holds the axes and the other columns of u, then the squares of all these, then energies,
+    then the bends of each patch of the surface.
 
     The axes are mixtures of the modes, from large and smooth to small and wavy, and then the
     columns of u that the shape does not show. Each has the spread of a unit uniform. They are zero
@@ -57,13 +62,15 @@ class ShapeEmbedding:
         hidden = basis.hidden if basis is not None and modes else np.ones(columns, dtype=bool)
         self._axes = axes = modes + int(hidden.sum())
         turn, sizes = np.eye(modes), np.sqrt(variances)
-        sensitivities, forms = [], []
+        sensitivities, forms, patches = [], [], []
         if basis is not None and modes and energies:
             waves = Waves(basis)
             groups = waves.sensitivities()
             turn, sizes, _ = np.linalg.svd(groups[:2][-1])
             sensitivities = [turn.T @ group for group in groups]
             forms = [np.pad(turn.T @ form @ turn, (0, axes - modes)) for form in waves.forms()]
+            patches = [np.pad(turn.T @ p, ((0, axes - modes), (0, 0))) for p in waves.patches()]
+        self._bends = np.hstack([np.empty((axes, 0)), *patches])
         self._map = np.zeros((columns + modes, modes + columns))
         self._map[columns:, :modes] = turn / np.sqrt(12 * variances)[:, None]
         self._map[np.argsort(~hidden, kind="stable"), modes + np.arange(columns)] = 1
@@ -75,24 +82,23 @@ class ShapeEmbedding:
             forms.append(np.diag(12 / (axes - modes) * (np.arange(axes) >= modes)))
         self._forms = np.reshape(forms, (len(forms), axes, axes))
 
-        prior = Prior(self._relevance, modes, columns, sensitivities, of_shape, len(forms))
-        self.kernel, self.walls, self.bowls = (
-            prior.kernel(crossed=crossed),
-            prior.walls(),
-            prior.bowls,
+        prior = Prior(
+            self._relevance, modes, columns, sensitivities, of_shape, len(forms), len(patches)
         )
+        self.kernel, self.local_kernel = prior.kernel(crossed=crossed), prior.local_kernel()
+        self.walls, self.bowls = prior.walls(), prior.bowls
 
     def __call__(self, rows: Array) -> tuple[Array, Callable[[Array], Array]]:
         plain = (rows[:, : len(self._map)] - self._centre) @ self._map
         z, count = plain[:, : self._axes], plain.shape[1]
         half_slopes = z @ self._forms
-        x = np.concatenate([plain, plain**2, np.einsum("kij,ij->ik", half_slopes, z)], axis=1)
+        energies, end = np.einsum("kij,ij->ik", half_slopes, z), 2 * count + len(self._forms)
+        x = np.concatenate([plain, plain**2, energies, z @ self._bends], axis=1)
 
         def pull(by_x: Array) -> Array:
             by_plain = by_x[:, :count] + 2 * by_x[:, count : 2 * count] * plain
-            by_plain[:, : self._axes] += 2 * np.einsum(
-                "kij,ik->ij", half_slopes, by_x[:, 2 * count :]
-            )
+            by_z = 2 * np.einsum("kij,ik->ij", half_slopes, by_x[:, 2 * count : end])
+            by_plain[:, : self._axes] += by_z + by_x[:, end:] @ self._bends.T
             by_rows = np.zeros(rows.shape)
             by_rows[:, :count] = by_plain @ self._map.T
             return by_rows

@@ -8,12 +8,14 @@ import numpy as np
 
 from eigenshape.arrays import Array
 from eigenshape.formula import Formula
+from eigenshape.search.composed import Composed
 from eigenshape.search.designs import Designs
 from eigenshape.search.embedding import Embedding
 from eigenshape.search.evidence import Evidence
 from eigenshape.search.noise import Twins
-from eigenshape.search.quantity import SHOWN, Fit, Layout, Quantity
-from eigenshape.search.response import Composed, Modelled, Response
+from eigenshape.search.output import Output, moving_together
+from eigenshape.search.quantity import Fit, Layout, Quantity, Role
+from eigenshape.search.response import Modelled
 
 REVIEW_EVERY = 10
 """Results between reviews, at which fits restart from the prior and all choices are made again."""
@@ -43,13 +45,15 @@ class Fitter:
         fitted, self.used = (np.sort(nearest[:k]) for k in (MOST_FITTED, MOST_CONDITIONED))
         twins = Twins(evidence.rows[:, designs.u])
         x = embedding(evidence.rows)[0]
-        self._layout = Layout(embedding, x, self._leaders, fitted, self.used, twins)
+        readings = zip(evidence.constraints, evidence.readings[self._leaders[0]], strict=True)
+        keeps_signs = all(np.sign(np.clip(r, c.lower, c.upper)) == np.sign(r) for c, r in readings)
+        self._layout = Layout(embedding, x, self._leaders, fitted, self.used, twins, keeps_signs)
         reviewed = previous.get("reviewed", 0)
         self._review = not reviewed <= count < reviewed + min(REVIEW_EVERY, reviewed / 3)
         self._previous, self._cautious = previous, cautious
         formulas = [objective.formula for objective in evidence.objectives]
         self._of_objectives = {key for f in formulas for key in (f.key, *f.names)}
-        self._models: dict[str, Modelled] = {}
+        self._outputs: dict[str, Output] = {}
         self.state: dict[str, Any] = {
             "reviewed": count if self._review else reviewed,
             "fits": {},
@@ -61,13 +65,13 @@ class Fitter:
         """Whether any fit so far that an objective reads is."""
         return any(f["noisy"] for k, f in self.state["fits"].items() if k in self._of_objectives)
 
-    def response(self, formula: Formula, values: Array, worse: int = 0) -> Response:
+    def response(self, formula: Formula, values: Array, worse: int = 0) -> Modelled | Composed:
         """For a formula that took these values (n,). `worse` is as for a `Quantity`."""
         fields = self._evidence.values
         outputs = [name for name in formula.names if name not in self._known]
 
         def direct() -> Modelled:
-            return self.modelled(formula.key, values[:, None], worse)
+            return self.output(formula.key, values[:, None], worse).models[0]
 
         if outputs == [formula.key] or any(
             name not in fields or fields[name].shape[1] > MOST_ENTRIES for name in outputs
@@ -78,7 +82,7 @@ class Fitter:
             signs = self._signs(formula)
             composed = Composed(
                 formula,
-                {name: self.modelled(name, fields[name], worse * signs[name]) for name in outputs},
+                {name: self.output(name, fields[name], worse * signs[name]) for name in outputs},
                 {name: self._known[name] for name in formula.names if name in self._known},
                 1e-6 * (float(np.median(np.abs(values - np.median(values)))) or 1e-6),
             )
@@ -104,14 +108,24 @@ class Fitter:
             np.abs(values[self.used] - predicted)[remoteness <= np.median(remoteness)].mean()
         )
 
-    def modelled(self, key: str, y: Array, worse: int = 0) -> Modelled:
+    def output(self, key: str, y: Array, worse: int = 0) -> Output:
         """For a quantity (n, k). Formulas that read the same output share its model."""
-        if key not in self._models:
-            # A limit is followed better by a smooth model than by one that bends to every result.
-            shown = SHOWN if key in self._of_objectives else 0
-            quantity = Quantity(self._layout, y, worse if y.shape[1] == 1 else 0, shown)
-            last = self._previous.get("fits", {}).get(key)
-            fit = quantity.fit(last and Fit(**last), review=self._review)
-            self.state["fits"][key] = fit._asdict()
-            self._models[key] = quantity.conditioned(fit, cautious=self._cautious)
-        return self._models[key]
+        if key in self._outputs:
+            return self._outputs[key]
+        role: Role = "objective" if key in self._of_objectives else "limit"
+        if role == "limit" and 1 < y.shape[1] <= MOST_ENTRIES:
+            # Each part of a field feels the parameters near it. A shared kernel would blame any
+            # step for every entry, and so forbid thinning the tip for fear of the root.
+            groups = moving_together(y[: self.state["reviewed"]])
+            models = [self._fitted(f"{key} #{i}", y[:, g], "group") for i, g in enumerate(groups)]
+            output = Output(models, groups)
+        else:
+            output = Output.whole(self._fitted(key, y, role, worse if y.shape[1] == 1 else 0))
+        return self._outputs.setdefault(key, output)
+
+    def _fitted(self, key: str, y: Array, role: Role, worse: int = 0) -> Modelled:
+        quantity = Quantity(self._layout, y, role, worse)
+        last = self._previous.get("fits", {}).get(key)
+        fit = quantity.fit(last and Fit(**last), review=self._review)
+        self.state["fits"][key] = fit._asdict()
+        return quantity.conditioned(fit, cautious=self._cautious)

@@ -47,6 +47,7 @@ class Invariant:
         orders = len(self._group)
         self._count = orders if orders * len(evidence.rows) <= MOST_IMAGES else 1
         self.kernel = Averaged(embedding.kernel, orders) if self._count > 1 else embedding.kernel
+        self.local_kernel = self.kernel
         self.walls = self.padded(embedding.walls)
         self.bowls = self.padded(embedding.bowls.T).T
 

@@ -48,7 +48,9 @@ def maximisers(
 
     is_hard = radius >= 1 or bool(designs.cheap) or not designs.space.continuous.all()
 
-    def summits(tangent: Tangent, starts: Array, *, stepped: bool) -> list[Design | None]:
+    def summits(
+        tangent: Tangent, starts: Array, region: Region = region, *, stepped: bool
+    ) -> list[Design | None]:
         free = (
             np.arange(len(region.lower)) < designs.space.ordered
             if stepped
@@ -63,6 +65,10 @@ def maximisers(
         ]
 
     found = summits(tangent, points[order[: 2 if designs.cheap else CLIMBERS]], stepped=True)
+    if designs.cheap:
+        # A long climb along a limit's tangent ends far off the limit, if that is curved.
+        near = Region.around(designs.space, tangent.u[None], radius * 0.02 ** generator.random())
+        found += summits(tangent, tangent.u[None], near, stepped=False)
     for best in ranked(score, found)[:1]:
         error = np.linalg.norm((tangent(best.u) - best.row)[designs.coordinates])
         step = np.linalg.norm((best.row - tangent.row)[designs.coordinates])

@@ -7,6 +7,8 @@ import numpy as np
 
 from eigenshape.arrays import Array
 from eigenshape.gp.kernels import Blend, Kernel, Linear, Matern, Normal, Sum, matern32
+from eigenshape.gp.patches import Patches
+from eigenshape.search.waves import PATCH_WAVES
 
 
 class Prior:
@@ -24,11 +26,14 @@ class Prior:
         sensitivities: Sequence[Array],
         of_shape: int,
         energies: int,
+        patches: int,
     ) -> None:
         self._relevance, self._modes, self._columns = relevance, modes, columns
         count = modes + columns
-        picks = np.eye(2 * count + energies)
-        self._plain, self._squares, self._energies = np.hsplit(picks, [count, 2 * count])
+        self._patches, ends = patches, [count, 2 * count, 2 * count + energies]
+        picks = np.eye(ends[-1] + PATCH_WAVES * patches)
+        self._plain, self._squares, self._energies, _ = np.hsplit(picks, ends)
+        self._bends = slice(ends[-1], len(picks))
         self._slopes = self._plain[:, : len(relevance)] * (math.sqrt(12) * relevance)
         self._pushes = [self._plain[:, :modes] @ group for group in sensitivities]
         # Hidden parameters get no bowl: each is as likely to be best on a bound as in the middle.
@@ -38,24 +43,38 @@ class Prior:
     def kernel(self, *, crossed: bool) -> Kernel:
         """`crossed` if there may be results enough to learn how the parameters curve together."""
         axes, modes, columns = len(self._relevance), self._modes, self._columns
+        # Patches stand in for curvature that the results are too few to fix.
+        has_patches = self._patches > 0 and not crossed
         terms: list[Kernel] = [
             Matern(
                 slice(0, axes),
                 self._relevance,
-                weight=Normal(0, 2),
+                weight=Normal(1 if has_patches else 0, 2),
                 shared=Normal(0, 1),
-                each=Normal(0, 1.5),
+                each=None if has_patches and axes == modes else Normal(0, 1.5),
                 profile=matern32,
             ),
             Linear(self._trend()),
         ]
         if len(self.bowls):
             terms.append(Blend(self._of_shape, [Normal(0.5, 1.2)] * len(self.bowls)))
+        if has_patches:
+            # Transition, separation and stress peaks arise in a few places, each on its own.
+            terms.append(
+                Patches(self._bends, self._patches, weight=Normal(0.5, 1.5), each=Normal(0, 2))
+            )
         if axes < columns or (modes and crossed):
             # What the kept modes miss of the parameters, and what is too smooth for the first term.
-            u, scales = slice(modes, modes + columns), np.full(columns, 1 / math.sqrt(columns))
-            terms.append(Matern(u, scales, weight=Normal(-3, 3), shared=Normal(0, 1)))
+            terms.append(self._on_parameters(weight=Normal(-3, 3), each=None))
         return Sum(*terms)
+
+    def local_kernel(self) -> Kernel:
+        return self._on_parameters(weight=None, each=Normal(0, 1))
+
+    def _on_parameters(self, weight: Normal | None, each: Normal | None) -> Kernel:
+        u = slice(self._modes, self._modes + self._columns)
+        scales = np.full(self._columns, 1 / math.sqrt(self._columns))
+        return Matern(u, scales, weight=weight, shared=Normal(0, 1), each=each)
 
     def walls(self) -> Array:
         """One linear group, of unit variance over the box, that favours smooth pushes."""

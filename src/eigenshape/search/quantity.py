@@ -1,7 +1,7 @@
 """Fits the process of one quantity, and chooses its warp and whether it is noisy."""
 
 import zlib
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -28,9 +28,19 @@ trend plus noise, and the search then creeps: so noise must first be shown."""
 SHOWN = 6.0
 """The log likelihood ratio that shows noise, where no twins tell."""
 
+Role: TypeAlias = Literal["objective", "limit", "group"]
+"""An objective reads the quantity, or only limits do, or it is part of a field that only they read.
+
+A limit is followed better by a smooth model than by one that bends to every result, so it needs
+no proof of noise.
+"""
+
 
 class Layout(NamedTuple):
-    """The results' inputs x, and the rows of the best, the `fitted` and the `used` ones."""
+    """The results' inputs x, and the rows of the best, the `fitted` and the `used` ones.
+
+    `keeps_signs` unless the best result must change the sign of a reading to meet a limit.
+    """
 
     embedding: Embedding
     x: Array
@@ -38,6 +48,7 @@ class Layout(NamedTuple):
     fitted: Indices
     used: Indices
     twins: Twins
+    keeps_signs: bool
 
 
 class Fit(NamedTuple):
@@ -54,19 +65,26 @@ class Fit(NamedTuple):
 
 
 class Quantity:
-    """Values y (n, k). `worse` is 1 if more is worse, -1 if less is, and 0 if neither.
+    """Values y (n, k). `worse` is 1 if more is worse, -1 if less is, and 0 if neither."""
 
-    They count as noisy past the log likelihood ratio `shown`.
-    """
-
-    def __init__(self, layout: Layout, y: Array, worse: int, shown: float) -> None:
-        self._layout, self._y, self._worse, self._shown = layout, y, worse, shown
-        self._warps = {t: Warp.around(y, y[layout.leaders], tight=t) for t in (False, True)}
+    def __init__(self, layout: Layout, y: Array, role: Role, worse: int) -> None:
+        self._layout, self._y, self._role, self._worse = layout, y, role, worse
+        self._warps = {False: Warp.around(y, y[layout.leaders], tight=False)}
+        if role != "objective" and layout.keeps_signs and (logarithm := Warp.logarithmic(y)):
+            # Stresses and deflections follow powers of the dimensions.
+            self._warps[True] = logarithm
+        elif y.shape[1] == 1:
+            # A field's entries are compared with each other, which this would distort.
+            self._warps[True] = Warp.around(y, y[layout.leaders], tight=True)
 
     def fit(self, last: Fit | None, *, review: bool) -> Fit:
         """Goes on from the `last` fit. A review restarts it too, and makes each choice again."""
         review, last = review or last is None, last or Fit([], tight=False, noisy=False)
         verdict = self._layout.twins.disagree(self._y)
+        if verdict is None and self._role == "group":
+            verdict = True
+        if last.tight not in self._warps:
+            review, last = True, last._replace(tight=False)
         is_outlier = np.abs(self._warps[False](self._y[-1])).max() > 0.1
         if not (review or is_outlier) and verdict in (None, last.noisy) and self._is_fresh(last):
             return last
@@ -75,11 +93,9 @@ class Quantity:
             results=len(self._y),
             checksum=zlib.crc32(self._y.tobytes()),
         )
-        # A field's entries are compared with each other, which a tight warp would distort.
-        warps = [False] if self._y.shape[1] > 1 else [False, True]
         fits = [
             self._refitted(last._replace(tight=tight), restart=review)
-            for tight in (warps if review or is_outlier else [last.tight])
+            for tight in (self._warps if review or is_outlier else [last.tight])
         ]
         best = min(fits, key=lambda fit: fit.loss)
         if not review or verdict is not None or len(self._y) < 10:
@@ -87,7 +103,8 @@ class Quantity:
         other = self._refitted(best._replace(noisy=not best.noisy), restart=not best.noisy)
         exact, noisy = (other, best) if best.noisy else (best, other)
         odds = exact.loss - noisy.loss
-        return (noisy if odds > self._shown else exact)._replace(noise_odds=odds)
+        shown = SHOWN if self._role == "objective" else 0
+        return (noisy if odds > shown else exact)._replace(noise_odds=odds)
 
     def _is_fresh(self, fit: Fit) -> bool:
         return (
@@ -118,8 +135,8 @@ class Quantity:
                 last[nugget] = prior[nugget]
             starts.append(last)
         theta, loss = model.fit(starts, ITERATIONS[restart])
-        stretch = np.log(warp.inverse(model.y)[1]).sum() - np.log(warp.band)
-        return fit._replace(theta=theta.tolist(), loss=loss + float(stretch))
+        stretch = np.log(warp.inverse(model.y)[1]).mean(axis=1).sum() - np.log(warp.band)
+        return fit._replace(theta=theta.tolist(), loss=loss + model.outputs * float(stretch))
 
     def _model(self, fit: Fit, rows: Indices) -> Model:
         embedding, x = self._layout.embedding, self._layout.x
@@ -129,4 +146,5 @@ class Quantity:
         scale = self._worse * warped.std() / spread if spread else 0
         bowls = list(scale * embedding.bowls) if self._worse else []
         depths = [Normal(0, 1.2)] * len(bowls)
-        return Model(embedding.kernel, x[rows], warped[rows], NUGGETS[fit.noisy], bowls, depths)
+        kernel = embedding.local_kernel if self._role == "group" else embedding.kernel
+        return Model(kernel, x[rows], warped[rows], NUGGETS[fit.noisy], bowls, depths)

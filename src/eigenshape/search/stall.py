@@ -8,7 +8,9 @@ from eigenshape.search.admission import repaired
 from eigenshape.search.designs import Design, Designs
 from eigenshape.search.embedding import Embedding
 from eigenshape.search.evidence import Evidence
+from eigenshape.search.failure import FailureModel
 from eigenshape.search.noise import MOST_COMPARED, TWIN_GAP, Twins
+from eigenshape.search.response import Points
 from eigenshape.search.steps import bold_directions
 
 APART = 0.02
@@ -56,6 +58,10 @@ def scouts(
     points = designs.space.snap(
         np.clip(points, np.minimum(tangent.u, 0.1), np.maximum(tangent.u, 0.9))
     )
+    if len(evidence.failed):
+        rows = tangent(points)
+        belief = FailureModel(evidence, embedding)(Points(rows, embedding(rows)[0]))
+        points = points[belief.mean > belief.deviation]
     tried = np.vstack([evidence.rows, evidence.failed, evidence.pending])
     gaps = embedding.distances(tangent(points), tried).min(axis=1)
     for u in points[np.argsort(-gaps, kind="stable")[:4]]:

@@ -8,13 +8,15 @@ import numpy as np
 
 from eigenshape.arrays import Array
 from eigenshape.errors import EigenshapeError
+from eigenshape.search.composed import Composed
 from eigenshape.search.designs import Designs
 from eigenshape.search.embedding import Embedding, embedding_for
 from eigenshape.search.evidence import Evidence
 from eigenshape.search.fitting import Fitter
 from eigenshape.search.invariant import invariant
+from eigenshape.search.limits import by_group
 from eigenshape.search.models import Models
-from eigenshape.search.response import Composed, Modelled, Response
+from eigenshape.search.output import Output
 from eigenshape.search.situation import Situation
 from eigenshape.trial import Params
 
@@ -50,14 +52,17 @@ class Surrogate(Models):
         super().__init__(designs, evidence)
         self.embedding = invariant(embedding, designs, evidence)
         self._fitter = Fitter(evidence, self.embedding, designs, previous, cautious)
-        self.objectives = [
+        self.objectives = self._objectives = [
             self._fitter.response(objective.formula, objective.sign * costs, objective.sign)
             for objective, costs in zip(evidence.objectives, evidence.costs.T, strict=True)
         ]
         self.constraints = [
-            (constraint, self._fitter.response(constraint.formula, readings))
-            for constraint, readings in zip(evidence.constraints, evidence.readings.T, strict=True)
-            if not constraint.cheap
+            (limit, part.as_measured())
+            for limit, readings in zip(evidence.constraints, evidence.readings.T, strict=True)
+            if not limit.cheap
+            for part in by_group(
+                limit, self._fitter.response(limit.formula, readings), evidence.values
+            )
         ]
         self.state, self.is_noisy = self._fitter.state, self._fitter.is_noisy
 
@@ -117,19 +122,20 @@ class Surrogate(Models):
         rows = self.evidence.rows[self._fitter.used]
         return {
             name: _flat(*r.leave_one_out())
-            if isinstance(r, Modelled)
+            if isinstance(r, Output)
             else Prediction(*r.leave_one_out(rows))
             for name, r in self._named().items()
         }
 
-    def _named(self) -> dict[str, Response]:
-        named: dict[str, Response] = {
-            name: self._fitter.modelled(name, values)
+    def _named(self) -> dict[str, Output | Composed]:
+        named: dict[str, Output | Composed] = {
+            name: self._fitter.output(name, values)
             for name, values in self.evidence.values.items()
             if name not in self.designs.known
         }
-        texts = [objective.text for objective in self.evidence.objectives]
-        return named | dict(zip(texts, self.objectives, strict=True))
+        for objective, model in zip(self.evidence.objectives, self._objectives, strict=True):
+            named[objective.text] = model if isinstance(model, Composed) else Output.whole(model)
+        return named
 
 
 def _flat(mean: Array, deviation: Array) -> Prediction:

@@ -29,6 +29,12 @@ class Warp(NamedTuple):
         band = np.median(gaps) / 2 if tight else 50 * typical
         return cls(centre, float(max(band, np.abs(leaders - centre).max())))
 
+    @classmethod
+    def logarithmic(cls, y: Array) -> Self | None:
+        """The logarithm, if the values (n, k) keep clear of zero. A limit past it stays finite."""
+        least = float((y * np.sign(y[0, 0])).min())
+        return cls(np.zeros(y.shape[1]), least / 10) if least > 1e-6 * np.abs(y).max() else None
+
     def __call__(self, y: Array) -> Array:
         t = (y - self.centre) / self.band
         size = np.abs(t)

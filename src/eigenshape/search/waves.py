@@ -9,12 +9,16 @@ import numpy as np
 import scipy
 
 from eigenshape.arrays import Array
+from eigenshape.shapes.patches import patch_bends
 
 if TYPE_CHECKING:
     from eigenshape.shapes.basis import Eigenbasis
 
 SMOOTH_WAVES = 4
 """So many of the longest waves count as smooth."""
+
+PATCH_WAVES = 3
+"""A patch is described by so many ways to bend it."""
 
 
 class Waves:
@@ -25,6 +29,7 @@ class Waves:
 
     def __init__(self, basis: "Eigenbasis") -> None:
         spreads = np.sqrt(12 * basis.variances)
+        self._basis = basis
         self._energies = basis.energies * np.outer(spreads, spreads)
         size, slope = basis.energies[:2]
         self.amplitudes, self.shortness = np.diag(spreads), np.zeros(len(spreads))
@@ -53,3 +58,14 @@ class Waves:
         wavy = self.amplitudes * self.shortness / (1 + self.shortness) @ self.amplitudes.T
         least = 1e-20 * np.trace(self._energies[0])
         return [12 * m / np.trace(m) for m in (*self._energies, wavy) if np.trace(m) > least]
+
+    def patches(self) -> list[Array]:
+        """For each patch of the surface, its main bends (q, PATCH_WAVES), of unit norm."""
+        basis, patches = self._basis, []
+        moves = basis.feature_map.displacements(basis.modes) * np.sqrt(basis.variances)
+        for gram in patch_bends(moves, basis.feature_map.edges):
+            squares, ways = np.linalg.eigh(gram)
+            bends = (ways * np.sqrt(np.maximum(squares, 0)))[:, -PATCH_WAVES:]
+            bends /= np.linalg.norm(bends)
+            patches.append(np.pad(bends, ((0, 0), (0, PATCH_WAVES - bends.shape[1]))))
+        return patches

@@ -99,7 +99,7 @@ class AxesEmbedding:
     """x is a design's point."""
 
     def __init__(self, axes: Axes, kernel: Kernel) -> None:
-        self._axes, self.kernel = axes, kernel
+        self._axes, self.kernel, self.local_kernel = axes, kernel, kernel
         self._size = float(np.linalg.norm(axes.deviations))
         self.walls = np.eye(len(axes.indices)) / self._size
         self.bowls = np.empty((0, len(axes.indices)))

@@ -42,8 +42,12 @@ class FeatureMap(ABC):
         """How far (q, nodes) each mode moves each node of a shape along its outward normal."""
         return np.zeros((len(modes), len(shape.nodes)))
 
+    def displacements(self, modes: Array) -> Array:
+        """The modes as fields (sites, width, q), whose differences along the edges are slopes."""
+        return np.moveaxis(modes, 0, -1)
+
     def energies(self, modes: Array) -> Array:
-        return energy_matrices(np.moveaxis(modes, 0, -1), self.edges)
+        return energy_matrices(self.displacements(modes), self.edges)
 
     def to_arrays(self) -> dict[str, Any]:
         own = {f.name: getattr(self, f.name) for f in fields(self) if f.compare}

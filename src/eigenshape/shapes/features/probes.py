@@ -15,7 +15,7 @@ import scipy
 
 from eigenshape.arrays import Array, Indices, Mask
 from eigenshape.geometry import Geometry
-from eigenshape.shapes.energies import energy_matrices, smoothed
+from eigenshape.shapes.energies import smoothed
 from eigenshape.shapes.features import layout
 from eigenshape.shapes.features.base import FeatureMap
 from eigenshape.shapes.features.layout import RIM, SPARE, SURFACE, Sites
@@ -204,8 +204,8 @@ class Probes(FeatureMap):
         normals = Skin.of(shape).node_normals()
         return np.asarray(np.einsum("qij,ij->qi", self.motion(modes, shape), normals))
 
-    def energies(self, modes: Array) -> Array:
-        """Of the whole motion, warp included: a shift of the shape then has no slope."""
+    def displacements(self, modes: Array) -> Array:
+        """The whole motion, warp included: a shift of the shape then has no slope."""
         motion = np.moveaxis(self._carried(modes[..., 0]), 0, -1)
         smooth = smoothed(motion.reshape(len(motion), -1), self.edges, SMOOTHING)
-        return energy_matrices(smooth.reshape(motion.shape), self.edges)
+        return smooth.reshape(motion.shape)
