@@ -42,9 +42,14 @@ def squared_distances(a: Array, b: Array) -> Array:
 
 def matern32(squares: Array) -> tuple[Array, Array]:
     """Matern 3/2 at these squared distances, and its derivative by them."""
-    r = np.sqrt(3 * squares)
-    decay = np.exp(-r)
-    return (1 + r) * decay, -1.5 * decay
+    # In place, since fresh arrays of this size cost more than the arithmetic.
+    work = np.sqrt(squares)
+    work *= -math.sqrt(3)
+    decay = np.exp(work)
+    np.subtract(1, work, out=work)
+    work *= decay
+    decay *= -1.5
+    return work, decay
 
 
 def matern52(squares: Array) -> tuple[Array, Array]:

@@ -19,8 +19,12 @@ Score: TypeAlias = Callable[[Array], tuple[Array, Callable[[], Array]]]
 MOST_ON_FRONT = {1: 1, 2: 200, 3: 60, 4: 30}
 """The boxes multiply with each objective, so a longer front is thinned evenly."""
 
-LIMIT_WEIGHT = 0.5
-"""Of the log chance of meeting a limit. A run just beyond it still teaches the models."""
+CAUTION = 0.5
+"""Weighs the log chance of meeting a limit. A run just beyond it still teaches the models."""
+
+FAR_WORSE = 10.0
+"""Until a design is feasible, gains count from so many spans of the costs beyond the worst. The
+objectives then only break ties: a feasible design may cost far more than any so far."""
 
 
 class Acquisition:
@@ -30,7 +34,7 @@ class Acquisition:
     that row of the evidence is the one to beat.
     """
 
-    def __init__(self, models: Models, only: int | None = None) -> None:
+    def __init__(self, models: Models, only: int | None = None, caution: float = CAUTION) -> None:
         evidence = models.evidence
         self._embedding, self._signs = models.embedding, models.signs
         costs = models.costs(evidence.rows)
@@ -54,14 +58,13 @@ class Acquisition:
             self._objectives = [response.believing(pending.x) for response in self._objectives]
             limits = [(model.believing(pending.x), low, high) for model, low, high in limits]
         self._chances: list[tuple[Response | FailureModel, float, float, float]] = [
-            (response, lower, upper, LIMIT_WEIGHT) for response, lower, upper in limits
+            (response, lower, upper, caution) for response, lower, upper in limits
         ]
         if len(evidence.failed):
             failure = FailureModel(evidence, self._embedding)
             self._chances.append((failure, 0, math.inf, failure.weight))
         if not len(reached):
-            # The objectives only break ties: a feasible design may cost far more than any so far.
-            reached = (costs.max(axis=0) + 10 * np.ptp(costs, axis=0))[None]
+            reached = (costs.max(axis=0) + FAR_WORSE * np.ptp(costs, axis=0))[None]
         self._boxes = _boxes(reached, costs)
 
     def __call__(self, rows: Array) -> tuple[Array, Callable[[], Array]]:

@@ -6,13 +6,13 @@ from dataclasses import asdict, dataclass
 from typing import Any, ClassVar
 
 from eigenshape.errors import EigenshapeError
-from eigenshape.search.acquisition import Acquisition
+from eigenshape.search.acquisition import CAUTION, Acquisition
 from eigenshape.search.admission import first_admitted
 from eigenshape.search.designs import Design, Designs
 from eigenshape.search.embedding import embedding_for
 from eigenshape.search.evidence import Evidence
 from eigenshape.search.maximise import maximisers, ranked
-from eigenshape.search.region import first_radius, radius
+from eigenshape.search.region import least_radius, radius
 from eigenshape.search.situation import Proposal, Situation
 from eigenshape.search.stall import challenger, idle_runs, scouts, twins
 from eigenshape.search.start import start_designs
@@ -23,6 +23,10 @@ PATIENCE = 8
 
 SUSPICION = 12
 """After so many, one run tests for noise."""
+
+SWINGS = (3, 1 / 3)
+"""Along the limit on a field, safe runs and bold ones take turns. At any one caution, most runs
+break the limit somewhere, yet their steps are too short to show a slope through the noise."""
 
 
 @dataclass(frozen=True)
@@ -77,15 +81,16 @@ class Auto:
         if turn == 0:
             yield from scouts(designs, evidence, surrogate.embedding, generator)
         row = challenger(evidence, surrogate.embedding) if turn == 1 else None
-        score = Acquisition(surrogate, only=row)
+        swing = SWINGS[len(situation.trials) % 2] if surrogate.has_groups else 1
+        score = Acquisition(surrogate, only=row, caution=swing * CAUTION)
         if row is not None:
             gap = (score.leaders - evidence.rows[evidence.leaders()[0]])[:, designs.u]
             size = abs(gap).max() / 4
         elif turn == 1 or not self.trust_region:
             size = 1.0
         else:
-            size = radius(designs.space, evidence, self.start, parallel)
-            if surrogate.is_noisy or surrogate.constraints or len(surrogate.objectives) > 1:
-                # A run may then gain nothing however good the model, so steps must not dwindle.
-                size = max(size, 2 * first_radius(designs.space))
+            size = max(
+                radius(designs.space, evidence, self.start, parallel),
+                least_radius(designs.space, evidence, is_noisy=surrogate.is_noisy),
+            )
         yield from maximisers(score, designs, score.leaders, size, generator)

@@ -69,7 +69,9 @@ class ShapeEmbedding:
             turn, sizes, _ = np.linalg.svd(groups[:2][-1])
             sensitivities = [turn.T @ group for group in groups]
             forms = [np.pad(turn.T @ form @ turn, (0, axes - modes)) for form in waves.forms()]
-            patches = [np.pad(turn.T @ p, ((0, axes - modes), (0, 0))) for p in waves.patches()]
+            # Patches stand in for curvature that the results are too few to fix.
+            if not crossed:
+                patches = [np.pad(turn.T @ p, ((0, axes - modes), (0, 0))) for p in waves.patches()]
         self._bends = np.hstack([np.empty((axes, 0)), *patches])
         self._map = np.zeros((columns + modes, modes + columns))
         self._map[columns:, :modes] = turn / np.sqrt(12 * variances)[:, None]

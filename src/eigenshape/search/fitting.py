@@ -1,7 +1,7 @@
 """Fits a model to each formula, and chooses among the ways to do so."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -46,13 +46,14 @@ class Fitter:
         twins = Twins(evidence.rows[:, designs.u])
         x = embedding(evidence.rows)[0]
         readings = zip(evidence.constraints, evidence.readings[self._leaders[0]], strict=True)
-        keeps_signs = all(np.sign(np.clip(r, c.lower, c.upper)) == np.sign(r) for c, r in readings)
-        self._layout = Layout(embedding, x, self._leaders, fitted, self.used, twins, keeps_signs)
+        self._must_change_sign = _read_by(
+            c.formula for c, r in readings if np.sign(np.clip(r, c.lower, c.upper)) != np.sign(r)
+        )
+        self._layout = Layout(embedding, x, self._leaders, fitted, self.used, twins)
         reviewed = previous.get("reviewed", 0)
         self._review = not reviewed <= count < reviewed + min(REVIEW_EVERY, reviewed / 3)
         self._previous, self._cautious = previous, cautious
-        formulas = [objective.formula for objective in evidence.objectives]
-        self._of_objectives = {key for f in formulas for key in (f.key, *f.names)}
+        self._of_objectives = _read_by(objective.formula for objective in evidence.objectives)
         self._outputs: dict[str, Output] = {}
         self.state: dict[str, Any] = {
             "reviewed": count if self._review else reviewed,
@@ -113,19 +114,25 @@ class Fitter:
         if key in self._outputs:
             return self._outputs[key]
         role: Role = "objective" if key in self._of_objectives else "limit"
+        may_log = role == "limit" and key not in self._must_change_sign
         if role == "limit" and 1 < y.shape[1] <= MOST_ENTRIES:
             # Each part of a field feels the parameters near it. A shared kernel would blame any
             # step for every entry, and so forbid thinning the tip for fear of the root.
             groups = moving_together(y[: self.state["reviewed"]])
-            models = [self._fitted(f"{key} #{i}", y[:, g], "group") for i, g in enumerate(groups)]
-            output = Output(models, groups)
+            parts = (Quantity(self._layout, y[:, g], "group", 0, may_log) for g in groups)
+            output = Output([self._fitted(f"{key} #{i}", q) for i, q in enumerate(parts)], groups)
         else:
-            output = Output.whole(self._fitted(key, y, role, worse if y.shape[1] == 1 else 0))
+            whole = Quantity(self._layout, y, role, worse if y.shape[1] == 1 else 0, may_log)
+            output = Output.whole(self._fitted(key, whole))
         return self._outputs.setdefault(key, output)
 
-    def _fitted(self, key: str, y: Array, role: Role, worse: int = 0) -> Modelled:
-        quantity = Quantity(self._layout, y, role, worse)
+    def _fitted(self, key: str, quantity: Quantity) -> Modelled:
         last = self._previous.get("fits", {}).get(key)
         fit = quantity.fit(last and Fit(**last), review=self._review)
         self.state["fits"][key] = fit._asdict()
         return quantity.conditioned(fit, cautious=self._cautious)
+
+
+def _read_by(formulas: Iterable[Formula]) -> set[str]:
+    """The keys of all the quantities that may be modelled for them."""
+    return {key for formula in formulas for key in (formula.key, *formula.names)}

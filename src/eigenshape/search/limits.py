@@ -25,11 +25,12 @@ def by_group(
     """
     formula = constraint.formula
     picks_entries = any(isinstance(node, ast.Subscript) for node in ast.walk(formula.tree))
-    if not isinstance(response, Composed) or picks_entries:
+    is_two_sided = math.isfinite(constraint.upper - constraint.lower)
+    if not isinstance(response, Composed) or picks_entries or is_two_sided:
         return [response]
     worst = np.max if math.isfinite(constraint.upper) else np.min
     for name, output in response.outputs.items():
-        if len(output.models) == 1 or math.isfinite(constraint.upper - constraint.lower):
+        if len(output.models) == 1:
             continue
         try:
             parts = [formula({**values, name: part}) for part in output.parted(values[name])]

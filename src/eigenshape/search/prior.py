@@ -43,22 +43,20 @@ class Prior:
     def kernel(self, *, crossed: bool) -> Kernel:
         """`crossed` if there may be results enough to learn how the parameters curve together."""
         axes, modes, columns = len(self._relevance), self._modes, self._columns
-        # Patches stand in for curvature that the results are too few to fix.
-        has_patches = self._patches > 0 and not crossed
         terms: list[Kernel] = [
             Matern(
                 slice(0, axes),
                 self._relevance,
-                weight=Normal(1 if has_patches else 0, 2),
+                weight=Normal(1 if self._patches else 0, 2),
                 shared=Normal(0, 1),
-                each=None if has_patches and axes == modes else Normal(0, 1.5),
+                each=None if self._patches and axes == modes else Normal(0, 1.5),
                 profile=matern32,
             ),
             Linear(self._trend()),
         ]
         if len(self.bowls):
             terms.append(Blend(self._of_shape, [Normal(0.5, 1.2)] * len(self.bowls)))
-        if has_patches:
+        if self._patches:
             # Transition, separation and stress peaks arise in a few places, each on its own.
             terms.append(
                 Patches(self._bends, self._patches, weight=Normal(0.5, 1.5), each=Normal(0, 2))

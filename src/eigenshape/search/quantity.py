@@ -37,10 +37,7 @@ no proof of noise.
 
 
 class Layout(NamedTuple):
-    """The results' inputs x, and the rows of the best, the `fitted` and the `used` ones.
-
-    `keeps_signs` unless the best result must change the sign of a reading to meet a limit.
-    """
+    """The results' inputs x, and the rows of the best, the `fitted` and the `used` ones."""
 
     embedding: Embedding
     x: Array
@@ -48,7 +45,6 @@ class Layout(NamedTuple):
     fitted: Indices
     used: Indices
     twins: Twins
-    keeps_signs: bool
 
 
 class Fit(NamedTuple):
@@ -65,12 +61,15 @@ class Fit(NamedTuple):
 
 
 class Quantity:
-    """Values y (n, k). `worse` is 1 if more is worse, -1 if less is, and 0 if neither."""
+    """Values y (n, k). `worse` is 1 if more is worse, -1 if less is, and 0 if neither.
 
-    def __init__(self, layout: Layout, y: Array, role: Role, worse: int) -> None:
+    If `may_log`, the logarithm takes the place of the tight warp for values of one sign.
+    """
+
+    def __init__(self, layout: Layout, y: Array, role: Role, worse: int, may_log: bool) -> None:
         self._layout, self._y, self._role, self._worse = layout, y, role, worse
         self._warps = {False: Warp.around(y, y[layout.leaders], tight=False)}
-        if role != "objective" and layout.keeps_signs and (logarithm := Warp.logarithmic(y)):
+        if may_log and (logarithm := Warp.logarithmic(y)):
             # Stresses and deflections follow powers of the dimensions.
             self._warps[True] = logarithm
         elif y.shape[1] == 1:

@@ -18,6 +18,14 @@ def first_radius(space: Space) -> float:
     return 0.5 / math.sqrt(max(space.ordered, 1))
 
 
+def least_radius(space: Space, evidence: Evidence, *, is_noisy: bool) -> float:
+    """Where a run may gain nothing however good the model, steps must not dwindle."""
+    if len(evidence.objectives) > 1:
+        return max(2 * first_radius(space), 0.5)
+    is_limited = not all(constraint.cheap for constraint in evidence.constraints)
+    return 2 * first_radius(space) if is_noisy or is_limited else 0
+
+
 def radius(space: Space, evidence: Evidence, start: int, parallel: int) -> float:
     """Replays the trials after the first `start`, so that it needs no state.
 

@@ -58,12 +58,13 @@ def scouts(
     points = designs.space.snap(
         np.clip(points, np.minimum(tangent.u, 0.1), np.maximum(tangent.u, 0.9))
     )
+    rows = tangent(points)
     if len(evidence.failed):
-        rows = tangent(points)
         belief = FailureModel(evidence, embedding)(Points(rows, embedding(rows)[0]))
-        points = points[belief.mean > belief.deviation]
+        is_safe = belief.mean > belief.deviation
+        points, rows = points[is_safe], rows[is_safe]
     tried = np.vstack([evidence.rows, evidence.failed, evidence.pending])
-    gaps = embedding.distances(tangent(points), tried).min(axis=1)
+    gaps = embedding.distances(rows, tried).min(axis=1)
     for u in points[np.argsort(-gaps, kind="stable")[:4]]:
         yield repaired(designs, u, tangent)
 

@@ -17,6 +17,7 @@ from eigenshape.search.invariant import invariant
 from eigenshape.search.limits import by_group
 from eigenshape.search.models import Models
 from eigenshape.search.output import Output
+from eigenshape.search.response import Modelled
 from eigenshape.search.situation import Situation
 from eigenshape.trial import Params
 
@@ -41,6 +42,8 @@ class Surrogate(Models):
     `cautious` models also doubt the energy trend. They predict better, but search more slowly.
     """
 
+    objectives: list[Modelled | Composed]
+
     def __init__(
         self,
         designs: Designs,
@@ -52,7 +55,7 @@ class Surrogate(Models):
         super().__init__(designs, evidence)
         self.embedding = invariant(embedding, designs, evidence)
         self._fitter = Fitter(evidence, self.embedding, designs, previous, cautious)
-        self.objectives = self._objectives = [
+        self.objectives = [
             self._fitter.response(objective.formula, objective.sign * costs, objective.sign)
             for objective, costs in zip(evidence.objectives, evidence.costs.T, strict=True)
         ]
@@ -64,6 +67,7 @@ class Surrogate(Models):
                 limit, self._fitter.response(limit.formula, readings), evidence.values
             )
         ]
+        self.has_groups = len(self.constraints) > sum(not c.cheap for c in evidence.constraints)
         self.state, self.is_noisy = self._fitter.state, self._fitter.is_noisy
 
     @classmethod
@@ -133,7 +137,7 @@ class Surrogate(Models):
             for name, values in self.evidence.values.items()
             if name not in self.designs.known
         }
-        for objective, model in zip(self.evidence.objectives, self._objectives, strict=True):
+        for objective, model in zip(self.evidence.objectives, self.objectives, strict=True):
             named[objective.text] = model if isinstance(model, Composed) else Output.whole(model)
         return named
 

@@ -40,6 +40,10 @@ def smoothed(field: Array, edges: Indices, steps: int) -> Array:
     return field
 
 
-def _laplacian(sites: int, edges: Indices) -> "scipy.sparse.csr_array":
+def adjacency(sites: int, edges: Indices) -> "scipy.sparse.csr_array":
     links = scipy.sparse.csr_array((np.ones(len(edges)), edges.T), (sites, sites))
-    return scipy.sparse.csgraph.laplacian(links + links.T).tocsr()
+    return links + links.T
+
+
+def _laplacian(sites: int, edges: Indices) -> "scipy.sparse.csr_array":
+    return scipy.sparse.csgraph.laplacian(adjacency(sites, edges)).tocsr()

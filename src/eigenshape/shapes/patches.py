@@ -4,6 +4,7 @@ import numpy as np
 import scipy
 
 from eigenshape.arrays import Array, Indices
+from eigenshape.shapes.energies import adjacency
 
 MOST_PATCHES = 8
 
@@ -25,7 +26,7 @@ def patch_bends(displacements: Array, edges: Indices) -> Array:
     are close in space, get patches of their own.
     """
     sites, _, count = displacements.shape
-    links = scipy.sparse.csr_array((np.ones(len(edges)), edges.T), (sites, sites))
+    links = adjacency(sites, edges)
     edges = edges[:: 1 + len(edges) // MOST_EDGES]
     slopes = displacements[edges[:, 1]] - displacements[edges[:, 0]]
     variances = np.einsum("ijk,ijk->i", slopes, slopes)
@@ -38,7 +39,7 @@ def patch_bends(displacements: Array, edges: Indices) -> Array:
     nearest = np.full(len(starts), np.inf)
     while len(hops) < MOST_PATCHES and nearest.any():
         centre = starts[np.argmax(nearest)]
-        hops.append(scipy.sparse.csgraph.dijkstra(links, directed=False, indices=centre)[starts])
+        hops.append(scipy.sparse.csgraph.dijkstra(links, indices=centre)[starts])
         nearest = np.minimum(nearest, hops[-1])
     width = max(WIDTH * nearest[np.isfinite(nearest)].mean(), 1)
     grams = []
