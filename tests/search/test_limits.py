@@ -89,3 +89,19 @@ def test_a_feasible_design_is_found_though_it_costs_more_than_any_run(tmp_path):
 
     study = solved(tmp_path, depths, solve, 20, minimize=" + ".join(depths), constraints="sag <= 4")
     assert sum(study.best.params.values()) == pytest.approx(4, rel=0.02)
+
+
+def test_a_steep_output_keeps_its_log_scale_beside_a_limit_across_zero(tmp_path):
+    def solve(p):
+        return {"sag": np.exp(-9 * p["x"]), "gap": 1 + p["y"]}
+
+    def miss(name, *limits):
+        study = new_study(tmp_path / name, SQUARE, minimize="x", constraints=limits)
+        tried = map(study.space.decode, np.random.default_rng(0).random((12, 2)))
+        study.add_many([(p, solve(p)) for p in tried])
+        return study.predict([new])["sag"].mean[0] / solve(new)["sag"] - 1
+
+    new = {"x": 0.95, "y": 0.5}
+    alone = miss("alone", "sag <= 1e6")
+    assert abs(alone) < 0.1
+    assert miss("beside", "sag <= 1e6", "gap <= -1") == pytest.approx(alone, abs=1e-6)
