@@ -60,6 +60,26 @@ def test_a_field_in_groups_is_predicted_in_its_own_order(tmp_path):
     np.testing.assert_allclose(predicted.mean[0], beam(new)["stress"], rtol=0.05)
 
 
+def test_a_field_that_follows_the_whole_shape_is_learned_from_a_few_runs(tmp_path):
+    """The sag of a string, which is linear in the load on it."""
+    span = np.linspace(0, 1, 12)[1:-1]
+    influence = np.minimum.outer(span, span) * (1 - np.maximum.outer(span, span))
+    points = np.random.default_rng(0).uniform(0.3, 0.7, (38, 10))
+    study = new_study(
+        tmp_path,
+        DEPTHS,
+        shape=lambda p: np.c_[span, list(p.values())],
+        minimize=MASS,
+        constraints="sag <= 1",
+    )
+    designs = [study.space.decode(u) for u in points]
+    sags = np.array([list(p.values()) for p in designs]) @ influence
+    study.add_many([(p, {"sag": sag}) for p, sag in zip(designs[:8], sags, strict=False)])
+    misses = (study.predict(designs)["sag"].mean - sags) / sags.std(axis=0)
+    assert np.abs(misses[:8]).max() < 0.01
+    assert np.sqrt(np.mean(misses[8:] ** 2)) < 0.2
+
+
 def test_a_beam_under_a_noisy_solver_is_fully_stressed(tmp_path):
     noise = np.random.default_rng(0)
 

@@ -128,7 +128,7 @@ class Fitter:
 
     def _fitted(self, key: str, quantity: Quantity) -> Modelled:
         last = self._previous.get("fits", {}).get(key)
-        fit = quantity.fit(last and Fit(**last), review=self._review)
+        fit = quantity.fit(last and Fit(**last), review=self._review, cautious=self._cautious)
         self.state["fits"][key] = fit._asdict()
         return quantity.conditioned(fit, cautious=self._cautious)
 

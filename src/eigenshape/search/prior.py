@@ -67,7 +67,9 @@ class Prior:
         return Sum(*terms)
 
     def local_kernel(self) -> Kernel:
-        return self._on_parameters(weight=None, each=Normal(0, 1))
+        """A stress follows the parameters near it, and a deflection the whole shape's trend."""
+        trend = Linear([(self.walls(), Normal(0, 4))])
+        return Sum(self._on_parameters(weight=None, each=Normal(0, 1)), trend)
 
     def _on_parameters(self, weight: Normal | None, each: Normal | None) -> Kernel:
         u = slice(self._modes, self._modes + self._columns)

@@ -76,12 +76,13 @@ class Quantity:
             # A field's entries are compared with each other, which this would distort.
             self._warps[True] = Warp.around(y, y[layout.leaders], tight=True)
 
-    def fit(self, last: Fit | None, *, review: bool) -> Fit:
+    def fit(self, last: Fit | None, *, review: bool, cautious: bool) -> Fit:
         """Goes on from the `last` fit. A review restarts it too, and makes each choice again."""
-        review, last = review or last is None, last or Fit([], tight=False, noisy=False)
         verdict = self._layout.twins.disagree(self._y)
         if verdict is None and self._role == "group":
-            verdict = True
+            # The search gains by assuming noise, but a prediction should repeat an exact result.
+            last, verdict = (None, None) if cautious else (last, True)
+        review, last = review or last is None, last or Fit([], tight=False, noisy=False)
         if last.tight not in self._warps:
             review, last = True, last._replace(tight=False)
         is_outlier = np.abs(self._warps[False](self._y[-1])).max() > 0.1

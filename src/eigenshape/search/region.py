@@ -10,7 +10,7 @@ from eigenshape.arrays import Array
 from eigenshape.search.evidence import Evidence
 from eigenshape.space import Space
 
-GROWTH, LEAST_RADIUS = 1.5, 0.04
+GROWTH, SMALLEST = 1.5, 0.04
 
 
 def first_radius(space: Space) -> float:
@@ -49,7 +49,7 @@ def radius(space: Space, evidence: Evidence, start: int, parallel: int) -> float
             size = min(size * growth, max(size, 2 * steps[trial_id]))
         else:
             size /= math.sqrt(growth)
-        size = min(max(size, LEAST_RADIUS), 1.0)
+        size = min(max(size, SMALLEST), 1.0)
     return size
 
 
