@@ -29,7 +29,7 @@ SHOWN = 6.0
 """The log likelihood ratio that shows noise, where no twins tell."""
 
 Role: TypeAlias = Literal["objective", "limit", "group"]
-"""An objective reads the quantity, or only limits do, or it is part of a field that only they read.
+"""Who reads a quantity. A "group" is part of a field that only limits read.
 
 A limit is followed better by a smooth model than by one that bends to every result, so it needs
 no proof of noise.
@@ -48,8 +48,9 @@ class Layout(NamedTuple):
 
 
 class Fit(NamedTuple):
-    """`loss` can be compared between fits to the same data. `noise_odds` is the log likelihood
-    ratio for noise, as last weighed. `results` counts the data; `checksum` shows corrections."""
+    """`tight` picks the stronger warp, which may be the logarithm. `loss` can be compared between
+    fits to the same data. `noise_odds` is the log likelihood ratio for noise, as last weighed.
+    `results` counts the data; `checksum` shows corrections."""
 
     theta: list[float]
     tight: bool
