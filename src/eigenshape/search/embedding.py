@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 LONG_STUDY = 150
 """Every curvature is modelled if so many results, or those in hand, could fix a full quadratic."""
+EARLY = 40
+"""Up to so many results, a model with patches has one length-scale for all of the shape's axes."""
 
 
 class Embedding(Protocol):
@@ -55,7 +57,13 @@ class ShapeEmbedding:
     """
 
     def __init__(
-        self, basis: "Eigenbasis | None", columns: int, energies: bool, ironed: bool, crossed: bool
+        self,
+        basis: "Eigenbasis | None",
+        columns: int,
+        energies: bool,
+        ironed: bool,
+        crossed: bool,
+        early: bool,
     ) -> None:
         variances = np.empty(0) if basis is None else basis.variances
         modes = len(variances)
@@ -87,7 +95,8 @@ class ShapeEmbedding:
         prior = Prior(
             self._relevance, modes, columns, sensitivities, of_shape, len(forms), len(patches)
         )
-        self.kernel, self.local_kernel = prior.kernel(crossed=crossed), prior.local_kernel()
+        self.kernel = prior.kernel(crossed=crossed, early=early)
+        self.local_kernel = prior.local_kernel()
         self.walls, self.bowls = prior.walls(), prior.bowls
 
     def __call__(self, rows: Array) -> tuple[Array, Callable[[Array], Array]]:
@@ -112,7 +121,7 @@ class ShapeEmbedding:
         return squared_distances(rows[:, : len(scale)] @ scale, others[:, : len(scale)] @ scale)
 
 
-_MADE: "WeakKeyDictionary[Eigenbasis, dict[tuple[int, bool, bool, bool], ShapeEmbedding]]"
+_MADE: "WeakKeyDictionary[Eigenbasis, dict[tuple[int, bool, bool, bool, bool], ShapeEmbedding]]"
 _MADE = WeakKeyDictionary()
 
 
@@ -125,7 +134,7 @@ def embedding_for(designs: Designs, evidence: Evidence, energies: bool = True) -
     columns = designs.space.columns
     crossed = columns * (columns + 3) / 2 <= max(len(evidence.rows), LONG_STUDY)
     made = {} if basis is None else _MADE.setdefault(basis, {})
-    if (key := (columns, energies, ironed, crossed)) not in made:
+    if (key := (columns, energies, ironed, crossed, len(evidence.rows) <= EARLY)) not in made:
         made[key] = ShapeEmbedding(basis, *key)
     return made[key]
 

@@ -40,8 +40,11 @@ class Prior:
         self._of_shape = slice(2 * count, 2 * count + of_shape)
         self.bowls = picks[self._of_shape]
 
-    def kernel(self, *, crossed: bool) -> Kernel:
-        """`crossed` if there may be results enough to learn how the parameters curve together."""
+    def kernel(self, *, crossed: bool, early: bool) -> Kernel:
+        """`crossed` if there may be results enough to learn how the parameters curve together.
+
+        While it is `early`, the results are too few to tell patches from single axes.
+        """
         axes, modes, columns = len(self._relevance), self._modes, self._columns
         terms: list[Kernel] = [
             Matern(
@@ -49,7 +52,7 @@ class Prior:
                 self._relevance,
                 weight=Normal(1 if self._patches else 0, 2),
                 shared=Normal(0, 1),
-                each=None if self._patches and axes == modes else Normal(0, 1.5),
+                each=None if early and self._patches and axes == modes else Normal(0, 1.5),
                 profile=matern32,
             ),
             Linear(self._trend()),
@@ -58,9 +61,8 @@ class Prior:
             terms.append(Blend(self._of_shape, [Normal(0.5, 1.2)] * len(self.bowls)))
         if self._patches:
             # Transition, separation and stress peaks arise in a few places, each on its own.
-            terms.append(
-                Patches(self._bends, self._patches, weight=Normal(0.5, 1.5), each=Normal(0, 2))
-            )
+            weight = Normal(0.5, 1.5 if early else 3)
+            terms.append(Patches(self._bends, self._patches, weight=weight, each=Normal(0, 2)))
         if axes < columns or (modes and crossed):
             # What the kept modes miss of the parameters, and what is too smooth for the first term.
             terms.append(self._on_parameters(weight=Normal(-3, 3), each=None))

@@ -1,0 +1,41 @@
+"""A study with parameters enough for patches, whose model changes as the results grow."""
+
+import numpy as np
+import pytest
+from search.toys import designs, new_study
+
+from eigenshape.search.embedding import EARLY
+
+KNOTS = np.linspace(0, 1, 22)
+ALONG = np.linspace(0, 1, 85)
+HEIGHTS = {f"h{i}": (-0.5, 0.5) for i in range(20)}
+
+
+def wire(p):
+    return np.c_[ALONG, np.interp(ALONG, KNOTS, [0, *(p[name] for name in HEIGHTS), 0])]
+
+
+def energy(p):
+    height = wire(p)[:, 1]
+    return {"energy": float(np.mean((np.diff(height) / ALONG[1]) ** 2) / 2 + 2 * height.mean())}
+
+
+def hung(folder, *budgets):
+    for budget in budgets:
+        study = new_study(folder, HEIGHTS, shape=wire, minimize="energy")
+        study.run(energy, budget, progress=False)
+    return study
+
+
+@pytest.fixture(scope="module")
+def whole(tmp_path_factory):
+    return hung(tmp_path_factory.mktemp("whole"), EARLY + 6)
+
+
+def test_a_loaded_wire_hangs_as_a_parabola(whole):
+    assert list(whole.best.params.values()) == pytest.approx((KNOTS**2 - KNOTS)[1:-1], abs=0.01)
+
+
+def test_a_study_reopened_as_its_model_changes_goes_on_as_an_uninterrupted_one(whole, tmp_path):
+    parts = hung(tmp_path, EARLY, EARLY + 1, EARLY + 2, EARLY + 6)
+    assert np.array_equal(designs(parts), designs(whole))
