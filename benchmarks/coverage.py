@@ -14,7 +14,7 @@ from benchmarks.tables import Row
 CHECKPOINTS, FRESH = (20, 50, 100), 50
 
 
-def covered(study: "es.Study", solver: Solver, generator: np.random.Generator) -> float:
+def covered(study: es.Study, solver: Solver, generator: np.random.Generator) -> float:
     """Among random designs as far from the best as the study's median run is."""
     points = np.array([study.space.encode(trial.params) for trial in study.trials])
     best = study.space.encode(study.best.params)

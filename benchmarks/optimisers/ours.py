@@ -22,7 +22,7 @@ def as_params(x: Array) -> dict[str, float]:
     return {f"x{i}": value for i, value in enumerate(x.tolist())}
 
 
-def as_problem(case: Case) -> "es.Problem":
+def as_problem(case: Case) -> es.Problem:
     lower, upper = as_params(case.lower), as_params(case.upper)
     return es.Problem(
         {name: (lower[name], upper[name]) for name in lower},
@@ -34,7 +34,7 @@ def as_problem(case: Case) -> "es.Problem":
     )
 
 
-def run_round(study: "es.Study", solver: Solver, size: int) -> None:
+def run_round(study: es.Study, solver: Solver, size: int) -> None:
     """Ask for `size` designs before any of them is solved."""
     for trial in study.ask(size):
         outputs = solver.outputs(as_vector(trial.params))

@@ -56,9 +56,9 @@ def parse(text: str) -> ast.expr:
         for node in ast.walk(tree):
             if isinstance(node, ast.Name):
                 node.id = names[int(node.id[1:])]
-    except (RecursionError, MemoryError):
+    except RecursionError, MemoryError:
         raise EigenshapeError(_TOO_DEEP) from None
-    except (SyntaxError, ValueError):
+    except SyntaxError, ValueError:
         raise EigenshapeError(
             f"Cannot read the formula {text!r:.200}. Write it like 'cl / cd' or 'cm >= -0.1', with "
             "decimal points, and put a name with spaces or signs in backticks: `Cd(f)`."
@@ -99,7 +99,7 @@ def _index(node: ast.expr) -> int | slice | None:
     parts = [node.lower, node.upper, node.step] if isinstance(node, ast.Slice) else [node]
     try:
         values: list[Any] = [part and ast.literal_eval(part) for part in parts]
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         return None
     if not all(value is None or isinstance(value, int) for value in values):
         return None

@@ -185,7 +185,7 @@ def checked_nodes(given: Any) -> Array:
         if given is None or np.iscomplexobj(given):
             raise TypeError
         nodes = np.array(given, dtype=float, order="C")
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise MalformedShape(f"{given!r:.80} is not a shape. {_KINDS}") from None
     if nodes.ndim != 2 or nodes.shape[1] not in (2, 3) or len(nodes) < 2:
         turned = nodes.ndim == 2 and len(nodes) in (2, 3)

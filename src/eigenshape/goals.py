@@ -61,7 +61,7 @@ class Constraint:
         is_round_off = bool(-least <= ROUND_OFF * sum(terms) < math.inf)
         return is_round_off and all(float(f"{entry:.8g}") == entry for entry in inputs)
 
-    def worst_entry(self) -> "Constraint":
+    def worst_entry(self) -> Constraint:
         """The same demand on a field, as a constraint on one number."""
         field = self.formula.tree
         if math.isfinite(self.lower) and math.isfinite(self.upper):

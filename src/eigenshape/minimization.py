@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from tempfile import mkdtemp
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import scipy
@@ -18,9 +18,6 @@ from eigenshape.problem import Problem
 from eigenshape.space import Space, as_vector
 from eigenshape.study.base import BaseStudy
 from eigenshape.trial import check_room
-
-if TYPE_CHECKING:
-    from scipy.optimize import OptimizeResult
 
 _MESSAGES = {
     "budget": "The budget is spent.",
@@ -44,7 +41,7 @@ def minimize(
     target: float | None = None,
     folder: str | os.PathLike[str] | None = None,
     progress: bool | None = None,
-) -> "OptimizeResult":
+) -> scipy.optimize.OptimizeResult:
     """Minimise `fun` within `bounds` in `budget` calls, starting with `x0` or the box's centre.
 
     `fun` and `shape` take a 1-D array. The result has `x`, `fun`, `nfev`, `success` and `message`,
@@ -114,7 +111,7 @@ def _parameters(space: Space, x0: Any) -> dict[str, Any]:
         raise EigenshapeError(f"x0 must lie within the bounds. {error}") from None
 
 
-def _result(study: BaseStudy, stop: str) -> "OptimizeResult":
+def _result(study: BaseStudy, stop: str) -> scipy.optimize.OptimizeResult:
     runs, best = [t for t in study.trials if t.state in ("done", "failed")], study.best
     if best is None:
         cause = f" The last one: {runs[-1].reason}" if runs else ""

@@ -3,7 +3,7 @@
 import math
 import numbers
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -127,7 +127,7 @@ class Choice:
         return self.options[index]
 
 
-Parameter: TypeAlias = Real | Choice
+type Parameter = Real | Choice
 
 
 def _is_finite(value: Any) -> bool:
@@ -155,7 +155,7 @@ def as_parameter(name: str, given: Any) -> Parameter:
         return Real(lower, upper)  # type: ignore[arg-type]
     except EigenshapeError as error:
         raise EigenshapeError(f"Bad bounds for the parameter {name!r}. {error}") from None
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise EigenshapeError(
             f"The parameter {name!r} needs bounds (lower, upper), or es.Real, es.Integer or "
             f"es.Choice, not {given!r:.80}."

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from eigenshape.parameters import Choice
 from eigenshape.space import Space
 from eigenshape.trial import Outputs, Params, plain_outputs
 
-Measure: TypeAlias = str | Callable[[Params], Mapping[str, Any]]
+type Measure = str | Callable[[Params], Mapping[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class Exports:
         self.beyond = beyond
         try:
             self.pairs = [(params, shape) for params, shape in pairs]
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise EigenshapeError(
                 "Exports takes pairs of a design and its file, such as [({'r': 2.5}, 'a.stl')]."
             ) from None

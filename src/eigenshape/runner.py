@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from numbers import Real
-from typing import Any, Literal, Protocol, TypeAlias
+from typing import Any, Literal, Protocol
 
 from eigenshape.errors import EigenshapeError, SearchExhausted, StudyPaused, whole_number
 from eigenshape.evaluate.attempt import Outcome
@@ -19,7 +19,7 @@ from eigenshape.goals import Goals
 from eigenshape.search.evidence import PAUSE_AFTER
 from eigenshape.trial import Trial
 
-Stop: TypeAlias = Literal["budget", "target", "time_limit", "exhausted"]
+type Stop = Literal["budget", "target", "time_limit", "exhausted"]
 
 FIRST_DELAY, LONGEST_DELAY = 0.5, 600.0
 """Seconds before a run is retried after a machine's failure. The wait doubles each time."""

@@ -151,8 +151,8 @@ class Space:
         """Whether a design is within bounds. One between two steps counts: it was really built."""
         values, (lower, upper) = [params[name] for name in self.numbers], self._ends
         return (
-            all(map(operator.le, lower, values))
-            and all(map(operator.le, values, upper))
+            all(map(operator.le, lower, values, strict=True))
+            and all(map(operator.le, values, upper, strict=True))
             and not any(params[name] % 1 for name in self._whole)
             and all(_is_within(p, params[name]) for name, p in self._others.items())
         )

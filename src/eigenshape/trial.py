@@ -2,20 +2,20 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import numpy as np
 
 from eigenshape.errors import EigenshapeError
 
-Params: TypeAlias = dict[str, Any]
+type Params = dict[str, Any]
 """A design: a float, an int or a choice under each parameter's name."""
 
-Outputs: TypeAlias = dict[str, Any]
+type Outputs = dict[str, Any]
 """A result: a float, a flat list of floats or a remark in text under each output's name."""
 
-State: TypeAlias = Literal["pending", "done", "failed", "cancelled"]
-Origin: TypeAlias = Literal["run", "ask", "add"]
+type State = Literal["pending", "done", "failed", "cancelled"]
+type Origin = Literal["run", "ask", "add"]
 
 MAX_TRIALS = 10_000
 MAX_OUTPUT_VALUES = 1_000_000

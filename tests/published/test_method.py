@@ -11,8 +11,8 @@ from eigenshape.search.published.replicas import replicated, still_valid
 from eigenshape.search.published.subspace import wanted_points
 
 
-def studied(folder, budget, given=None, solver=solve, **options):
-    study = es.Study(folder, given or problem(), method=es.Published(**options))
+def studied(folder, budget, given=None, solver=solve, seed=0, **options):
+    study = es.Study(folder, given or problem(), method=es.Published(**options), seed=seed)
     study.run(solver, budget, progress=False)
     return study
 
@@ -38,11 +38,14 @@ def beyond(p):
     ids=str,
 )
 def test_every_variant_closes_in_on_the_optimum(tmp_path, options):
-    study = studied(tmp_path, 28, **options)
-    drags = [trial.outputs["drag"] for trial in study.trials]
-    assert len(drags) == 28
+    least = []
+    for seed in range(5):  # Round-off steers a search, so any one seed depends on the libraries.
+        study = studied(tmp_path / str(seed), 28, seed=seed, **options)
+        drags = [trial.outputs["drag"] for trial in study.trials]
+        assert len(drags) == 28
+        least.append(min(drags[10:]))
     # One uniform design in 200 is this good.
-    assert min(drags[10:]) < 5e-4
+    assert np.median(least) < 5e-4
 
 
 def test_minimize_starts_with_x0_and_a_latin_hypercube():

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import numpy as np
 import scipy
@@ -20,7 +20,7 @@ from eigenshape.trial import Outputs, Params, Trial
 ROUND_OFF = 1e-5
 """A spreadsheet may save as few as six digits."""
 
-Conflict: TypeAlias = Literal["refuse", "correct", "repeat"]
+type Conflict = Literal["refuse", "correct", "repeat"]
 
 
 @dataclass
@@ -33,7 +33,7 @@ class Delivery:
     not_run: list[int] = field(default_factory=list)
 
     @classmethod
-    def of(cls, study: Study, runs: Sequence[Run], conflict: Conflict) -> "Delivery":
+    def of(cls, study: Study, runs: Sequence[Run], conflict: Conflict) -> Delivery:
         """Rows are matched with trials by their designs."""
         delivery = cls(not_run=[run.row.line for run in runs if run.verdict == "not run"])
         runs = [run for run in runs if run.verdict != "not run"]
@@ -107,7 +107,7 @@ def agrees(trial: Trial, run: Run, outputs: Sequence[str]) -> bool:
 
 def _is_close(first: Any, second: Any) -> bool:
     if isinstance(first, list) and isinstance(second, list):
-        return len(first) == len(second) and all(map(_is_close, first, second))
+        return len(first) == len(second) and all(map(_is_close, first, second, strict=True))
     if isinstance(first, float) and isinstance(second, float):
         return math.isclose(first, second, rel_tol=ROUND_OFF)
     return bool(first == second)

@@ -45,7 +45,7 @@ def check_replaceable(path: Path | None, own_columns: Sequence[str], study: Ledg
             return
         table = read_table(path, own_columns)
         table.require(own_columns)
-    except (EigenshapeError, TypeError, ValueError):
+    except EigenshapeError, TypeError, ValueError:
         raise EigenshapeError(
             f"{path} exists, and this command did not write it. Choose another name."
         ) from None

@@ -40,7 +40,7 @@ def summary(study: Study, budget: int | None) -> dict[str, Any]:
         "running": is_driven(study.folder),
         "budget": budget,
         "spent": study.spent,
-        "counts": {state: states[state] for state in get_args(State)},
+        "counts": {state: states[state] for state in get_args(State.__value__)},
         "imported": sum(trial.origin == "add" for trial in trials),
         "pending": [trial.id for trial in trials if trial.state == "pending"],
         "excluded": [trial.id for trial in trials if trial.excluded],

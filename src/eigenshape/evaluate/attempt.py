@@ -124,7 +124,7 @@ class Attempt(NamedTuple):
         """The id that this back end gave the attempt, if any."""
         try:
             return str(read_json(self.folder / "job.json").get(backend, ""))
-        except (FileNotFoundError, ValueError):
+        except FileNotFoundError, ValueError:
             return ""
 
     def claim(self, owner: dict[str, Any]) -> bool:

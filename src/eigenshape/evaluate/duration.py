@@ -3,11 +3,10 @@
 import re
 from datetime import timedelta
 from numbers import Real
-from typing import TypeAlias
 
 from eigenshape.errors import EigenshapeError
 
-Duration: TypeAlias = float | str | timedelta
+type Duration = float | str | timedelta
 
 _PART = r"(\d+\.?\d*|\.\d+)\s*(d(?:ays?)?|h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?)\s*"
 _UNITS = {"d": 86400, "h": 3600, "m": 60, "s": 1}

@@ -4,13 +4,13 @@ import os
 import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from eigenshape.errors import EigenshapeError, suggestion
 from eigenshape.formats import deck
 
-PathLike: TypeAlias = str | os.PathLike[str]
-Sources: TypeAlias = PathLike | Sequence[PathLike] | Mapping[str, PathLike]
+type PathLike = str | os.PathLike[str]
+type Sources = PathLike | Sequence[PathLike] | Mapping[str, PathLike]
 
 
 class Inputs:

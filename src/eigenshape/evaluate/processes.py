@@ -46,7 +46,7 @@ def end_marked(marker: str) -> None:
     """
     import psutil
 
-    def marked() -> list["Process"]:
+    def marked() -> list[Process]:
         found = []
         for process in psutil.process_iter():
             with suppress(psutil.Error, OSError):
@@ -57,10 +57,10 @@ def end_marked(marker: str) -> None:
     _end(marked)
 
 
-def _end(find: Callable[[], Iterable["Process"]]) -> None:
+def _end(find: Callable[[], Iterable[Process]]) -> None:
     import psutil
 
-    def is_alive(process: "Process") -> bool:
+    def is_alive(process: Process) -> bool:
         with suppress(psutil.Error):
             return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
         return False

@@ -3,9 +3,8 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from typing import TypeAlias
 
-Show: TypeAlias = Callable[[int, str], None]
+type Show = Callable[[int, str], None]
 """Takes the number of finished runs and a remark."""
 
 

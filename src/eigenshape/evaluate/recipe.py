@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from eigenshape.errors import EigenshapeError, suggestion
 from eigenshape.evaluate.attempt import Stage
@@ -17,8 +17,8 @@ from eigenshape.evaluate.solver import PARAMS, write_params
 from eigenshape.formats import deck
 from eigenshape.trial import Params
 
-Arguments: TypeAlias = str | Sequence[PathLike | float]
-Stages: TypeAlias = Arguments | Mapping[str, Arguments]
+type Arguments = str | Sequence[PathLike | float]
+type Stages = Arguments | Mapping[str, Arguments]
 
 _PLACEHOLDER = re.compile(r"(?<![$%])\{(\{)?(?P<name>[^{}:]+)(?::(?P<format>[^{}]*))?(?(1)\})\}")
 """In an argument: {name} or {name:format}, and also with braces doubled as in a template."""

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from eigenshape.errors import EigenshapeError
 from eigenshape.formats.runs import design_rows, open_table, read_params
@@ -15,8 +15,6 @@ from eigenshape.space import Space
 from eigenshape.trial import Params
 
 ID_HEADINGS = ("design", "file", "id", "name", "configuration")
-
-Item = TypeVar("Item")
 
 
 class Export(NamedTuple):
@@ -138,7 +136,9 @@ def identical_files(paths: Iterable[Path]) -> list[list[Path]]:
     return [group for group in groups.values() if len(group) > 1]
 
 
-def _grouped(items: Iterable[Item], key: Callable[[Item], Hashable]) -> dict[Hashable, list[Item]]:
+def _grouped[Item](
+    items: Iterable[Item], key: Callable[[Item], Hashable]
+) -> dict[Hashable, list[Item]]:
     groups = defaultdict(list)
     for item in items:
         groups[key(item)].append(item)

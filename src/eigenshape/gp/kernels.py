@@ -2,16 +2,16 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, Protocol, TypeAlias
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from eigenshape.arrays import Array, Indices
 
-Gram: TypeAlias = Callable[[Array], tuple[Array, Callable[[Array], Array]]]
+type Gram = Callable[[Array], tuple[Array, Callable[[Array], Array]]]
 """From theta to the covariance (n, n) of the data, and the pull from that back to theta."""
 
-Cross: TypeAlias = Callable[[Array], tuple[Array, Array, Callable[[Array, Array], Array]]]
+type Cross = Callable[[Array], tuple[Array, Array, Callable[[Array, Array], Array]]]
 """From points (m, columns) to their covariance (m, n) with the data, their own variance (m,), and
 the pull from those two back to the points."""
 

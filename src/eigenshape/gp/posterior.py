@@ -69,7 +69,7 @@ class Posterior:
         precision = np.einsum("ij,ij->j", self._whitener, self._whitener) + 1e-100
         return self.y - self._weights / precision[:, None], 1 / precision
 
-    def believing(self, x: Array) -> "Posterior":
+    def believing(self, x: Array) -> Posterior:
         """As if the points had been run and had come out as predicted: the mean is unchanged."""
         believer = Posterior(
             self.kernel,

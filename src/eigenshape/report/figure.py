@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, field
 from html import escape
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
-Trace: TypeAlias = dict[str, Any]
+type Trace = dict[str, Any]
 
 INK, GREY = "#1f2933", "#7b8794"
 BLUE, ORANGE, RED = "#1666ba", "#e07b00", "#c62839"

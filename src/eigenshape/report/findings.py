@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import combinations
-from typing import TypeVar
 
 import numpy as np
 
@@ -23,8 +22,6 @@ from eigenshape.study.base import BaseStudy
 from eigenshape.trial import Trial
 
 MOST_QUANTITIES, MOST_PARAMETERS, MOST_PICKS = 8, 12, 60
-
-Item = TypeVar("Item")
 
 
 class Findings:
@@ -111,7 +108,7 @@ class Findings:
         gradient = self.sensitivity.by_modes(trial)[name]
         if not (outward := self.basis.outward(shape)).any():
             return None
-        return -self.sensitivity.quantities[name].sign * gradient @ outward
+        return np.asarray(-self.sensitivity.quantities[name].sign * gradient @ outward)
 
     def surface_maps(self, name: str, trials: Sequence[Trial] = ()) -> list[Figure]:
         """By default at the reference and at the best, on one scale."""
@@ -170,6 +167,6 @@ class Findings:
         return model_charts.validation(self.validations[name])
 
 
-def _evenly(items: Sequence[Item], most: int) -> list[Item]:
+def _evenly[Item](items: Sequence[Item], most: int) -> list[Item]:
     places = np.linspace(0, len(items) - 1, min(len(items), most))
     return [items[round(place)] for place in places]

@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from eigenshape.errors import EigenshapeError, suggestion
 from eigenshape.report.records import count, flat_table
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from eigenshape.report.check import Check
     from eigenshape.report.findings import Findings
 
-Found = TypeVar("Found")
 
 _NO_SHAPE = "This needs a shape that can be drawn, and the study has none for that design."
 
@@ -31,7 +30,8 @@ class Study(BaseStudy):
     `trial` is an id, and by default the best.
     """
 
-    def check(self, solve: Any = None, **run_options: Any) -> "Check":
+    # Quoted, since `inspect.signature` would look for a name that is imported late.
+    def check(self, solve: Any = None, **run_options: Any) -> "Check":  # noqa: UP037
         """What can be known before solver time is spent. Print it, or write its `report`.
 
         With `solve`, the solver runs once on the baseline, under the options of `run`. That run
@@ -143,12 +143,12 @@ class Study(BaseStudy):
         checked = validations(self._findings().models.main)
         return validation(checked[_chosen(name, checked)]).plotly()
 
-    def _findings(self) -> "Findings":
+    def _findings(self) -> Findings:
         from eigenshape.report.findings import Findings
 
         return Findings(self)
 
-    def _at(self, found: "Findings", trial: int | None) -> Trial:
+    def _at(self, found: Findings, trial: int | None) -> Trial:
         return found.centre if trial is None else self.trial(trial)
 
     def __repr__(self) -> str:
@@ -170,7 +170,7 @@ def _chosen(name: str | None, names: Collection[str]) -> str:
     return str(name)
 
 
-def _needed(found: Found | None) -> Found:
+def _needed[Found](found: Found | None) -> Found:
     if found is None:
         raise EigenshapeError(_NO_SHAPE)
     return found

@@ -58,7 +58,7 @@ class Validation:
             return "too narrow"
         return "cautious" if self.coverage(1) > 0.75 + allowance else "about right"
 
-    def against(self, plain: "Validation") -> str:
+    def against(self, plain: Validation) -> str:
         """Whether it is "better" or "worse" than another by more than chance, trial by trial."""
         _, here, there = np.intersect1d(self.ids, plain.ids, return_indices=True)
         if len(here) < FEWEST_JUDGED:

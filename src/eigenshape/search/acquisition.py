@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from typing import TypeAlias
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from eigenshape.search.improvement import log_volume_improvement, log_within
 from eigenshape.search.models import Models
 from eigenshape.search.response import Points, Response
 
-Score: TypeAlias = Callable[[Array], tuple[Array, Callable[[], Array]]]
+type Score = Callable[[Array], tuple[Array, Callable[[], Array]]]
 """From points or rows (m, columns) to values (m,), and a function that gives their gradients."""
 
 MOST_ON_FRONT = {1: 1, 2: 200, 3: 60, 4: 30}

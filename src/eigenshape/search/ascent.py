@@ -1,7 +1,6 @@
 """Climbs a score from given points, within a box and the linearised cheap constraints."""
 
 from collections.abc import Callable
-from typing import TypeAlias
 
 import numpy as np
 import scipy
@@ -9,7 +8,7 @@ import scipy
 from eigenshape.arrays import Array
 from eigenshape.search.acquisition import Score
 
-Margins: TypeAlias = Callable[[Array], Array]
+type Margins = Callable[[Array], Array]
 """From points (m, columns) to margins (m, k), which must not be negative."""
 
 

@@ -38,9 +38,9 @@ class Tangent:
     slopes: Array
 
     def __call__(self, points: Array) -> Array:
-        return self.row + (points - self.u) @ self.slopes
+        return np.asarray(self.row + (points - self.u) @ self.slopes)
 
-    def through(self, design: Design) -> "Tangent":
+    def through(self, design: Design) -> Tangent:
         return replace(self, u=design.u, row=design.row)
 
 

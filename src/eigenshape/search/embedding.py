@@ -58,7 +58,7 @@ class ShapeEmbedding:
 
     def __init__(
         self,
-        basis: "Eigenbasis | None",
+        basis: Eigenbasis | None,
         columns: int,
         energies: bool,
         ironed: bool,
@@ -121,7 +121,7 @@ class ShapeEmbedding:
         return squared_distances(rows[:, : len(scale)] @ scale, others[:, : len(scale)] @ scale)
 
 
-_MADE: "WeakKeyDictionary[Eigenbasis, dict[tuple[int, bool, bool, bool, bool], ShapeEmbedding]]"
+_MADE: WeakKeyDictionary[Eigenbasis, dict[tuple[int, bool, bool, bool, bool], ShapeEmbedding]]
 _MADE = WeakKeyDictionary()
 
 

@@ -34,7 +34,7 @@ def by_group(
             continue
         try:
             parts = [formula({**values, name: part}) for part in output.parted(values[name])]
-        except (EigenshapeError, KeyError):
+        except EigenshapeError, KeyError:
             continue
         if np.array_equal(worst(parts, axis=0), formula(values)):
             return [

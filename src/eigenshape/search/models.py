@@ -21,7 +21,7 @@ class Models:
 
     def __init__(self, designs: Designs, evidence: Evidence) -> None:
         self.designs, self.evidence = designs, evidence
-        self.signs: Array = np.array([objective.sign for objective in evidence.objectives])
+        self.signs: Array = np.array([objective.sign for objective in evidence.objectives], float)
 
     def points(self, rows: Array) -> Points:
         return Points(rows, self.embedding(rows)[0])

@@ -1,7 +1,7 @@
 """Fits the process of one quantity, and chooses its warp and whether it is noisy."""
 
 import zlib
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -28,7 +28,7 @@ trend plus noise, and the search then creeps: so noise must first be shown."""
 SHOWN = 6.0
 """The log likelihood ratio that shows noise, where no twins tell."""
 
-Role: TypeAlias = Literal["objective", "limit", "group"]
+type Role = Literal["objective", "limit", "group"]
 """Who reads a quantity. A "group" is part of a field that only limits read.
 
 A limit is followed better by a smooth model than by one that bends to every result, so it needs

@@ -26,7 +26,7 @@ class Workshop(Protocol):
     """Builds designs. An invalid one raises ShapeError; cheap constraints are not checked here."""
 
     @property
-    def basis(self) -> "Eigenbasis | None": ...
+    def basis(self) -> Eigenbasis | None: ...
 
     def sketch(self, params: Params, /) -> Built:
         """As `build`, but always quick: where CAD is slow, an emulator answers."""

@@ -46,7 +46,7 @@ def ironing(designs: Designs, tangent: Tangent) -> Array | None:
     if basis is None or basis.ironed is None:
         return None
     slopes = tangent.slopes[:, designs.coordinates]
-    form = sum(energy / (energy.diagonal() @ basis.variances) for energy in basis.energies)
+    form = np.sum([m / (m.diagonal() @ basis.variances) for m in basis.energies], axis=0)
     normal = slopes @ form @ slopes.T
     normal += (1e-3 * normal.diagonal().mean() or 1) * np.eye(len(normal))
     wanted = basis.ironed - tangent.row[designs.coordinates]

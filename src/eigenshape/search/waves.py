@@ -27,7 +27,7 @@ class Waves:
     `shortness` (q,) is their squared frequency, over that of the last smooth one.
     """
 
-    def __init__(self, basis: "Eigenbasis") -> None:
+    def __init__(self, basis: Eigenbasis) -> None:
         spreads = np.sqrt(12 * basis.variances)
         self._basis = basis
         self._energies = basis.energies * np.outer(spreads, spreads)

@@ -170,7 +170,7 @@ class Eigenbasis:
         return self.feature_map(as_geometry(shape).relabelled(self.aliases))
 
     def coordinates(self, shape: Any) -> Array:
-        return self._projection @ (self.features(shape) - self.mean).ravel()
+        return np.asarray(self._projection @ (self.features(shape) - self.mean).ravel())
 
     def distance(self, first: Any, second: Any) -> float:
         """The root mean square gap between two shapes' features, dropped modes included."""

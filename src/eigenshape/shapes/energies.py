@@ -40,10 +40,10 @@ def smoothed(field: Array, edges: Indices, steps: int) -> Array:
     return field
 
 
-def adjacency(sites: int, edges: Indices) -> "scipy.sparse.csr_array":
+def adjacency(sites: int, edges: Indices) -> scipy.sparse.csr_array:
     links = scipy.sparse.csr_array((np.ones(len(edges)), edges.T), (sites, sites))
     return links + links.T
 
 
-def _laplacian(sites: int, edges: Indices) -> "scipy.sparse.csr_array":
+def _laplacian(sites: int, edges: Indices) -> scipy.sparse.csr_array:
     return scipy.sparse.csgraph.laplacian(adjacency(sites, edges)).tocsr()

@@ -141,7 +141,7 @@ class Skin:
         distances: Array = np.linalg.norm(self.nearest(points) - points, axis=1)
         return np.where(self.inside(points), -distances, distances)
 
-    def rim(self) -> tuple["Skin", Array] | None:
+    def rim(self) -> tuple[Skin, Array] | None:
         """The free edges or ends, with the direction in which each would extend the skin."""
         if not self.is_mesh:
             cells, axes = self.cells, self.axes

@@ -1,7 +1,7 @@
 """Each regression model as a function of designs' rows."""
 
 from collections.abc import Callable
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from eigenshape.search.response import Modelled
 from eigenshape.search.situation import Situation
 from eigenshape.search.surrogate import Prediction, Surrogate
 
-Kind: TypeAlias = Literal["auto", "parameters", "modes", "active", "additive", "pls"]
+type Kind = Literal["auto", "parameters", "modes", "active", "additive", "pls"]
 
 PLS_COMPONENTS = 3
 _SELECTING: dict[str, Published] = {"active": "active", "additive": "additive"}

@@ -48,8 +48,8 @@ class Regressor:
 
     def fit(self, X: Any, y: Any) -> Self:
         """X has a design a row: an array, or with named bounds also dicts or a data frame."""
-        if self.model not in get_args(Kind):
-            hint = suggestion(str(self.model), get_args(Kind))
+        if self.model not in get_args(Kind.__value__):
+            hint = suggestion(str(self.model), get_args(Kind.__value__))
             raise EigenshapeError(f"There is no model {self.model!r:.80}. {hint}")
         if not (
             self.modes is None or (isinstance(self.modes, numbers.Integral) and self.modes > 0)
@@ -172,7 +172,7 @@ def _is_frame(X: Any) -> bool:
 def _numbers(given: Any, name: str) -> Array:
     try:
         values = np.asarray(given, dtype=float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise EigenshapeError(f"{name} must be an array of numbers, not {given!r:.80}.") from None
     if not np.isfinite(values).all():
         raise EigenshapeError(f"{name} must hold no NaN or infinity. Leave those designs out.")

@@ -30,7 +30,7 @@ class ShapeCache:
     def get(self, params: Params) -> Geometry | None:
         try:
             return unpacked(self._path(params).read_bytes())
-        except (FileNotFoundError, BadZipFile, EOFError, ValueError):
+        except FileNotFoundError, BadZipFile, EOFError, ValueError:
             return None
 
     def put(self, params: Params, geometry: Geometry) -> None:

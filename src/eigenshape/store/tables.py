@@ -74,7 +74,7 @@ class Store:
         return latest
 
     @contextmanager
-    def writing(self) -> Iterator["Writer"]:
+    def writing(self) -> Iterator[Writer]:
         with self.database.writing() as connection:
             yield Writer(connection, self._refreshed(connection))
 

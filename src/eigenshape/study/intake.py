@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from itertools import islice
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from eigenshape.study.ledger import Ledger, amend, detached
 from eigenshape.study.workshop import Workshop
 from eigenshape.trial import MAX_TRIALS, Params, Trial, check_room
 
-Design: TypeAlias = Mapping[str, Any]
+type Design = Mapping[str, Any]
 
 
 class Intake(Ledger):

@@ -37,7 +37,7 @@ class Plan(NamedTuple):
     surveyed: int = 0
 
     @classmethod
-    def of(cls, settings: Mapping[str, Any]) -> "Plan":
+    def of(cls, settings: Mapping[str, Any]) -> Plan:
         return cls(settings.get("survey"), settings.get("surveyed", 0))
 
 

@@ -65,7 +65,7 @@ class StudyFile:
             return sections.shape_options(self.settings.shape, space, self.base)
 
     @cached_property
-    def exports(self) -> "ExportFolder | None":
+    def exports(self) -> ExportFolder | None:
         """The folder of exported shapes, if [shape] names one."""
         section = self.settings.shape
         if section is None or section.folder is None:

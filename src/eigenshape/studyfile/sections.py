@@ -41,7 +41,7 @@ def method(given: dict[str, Any]) -> Method:
     return from_json(defaults | given)
 
 
-def family(section: schema.Shape, base: Path) -> "Family | None":
+def family(section: schema.Shape, base: Path) -> Family | None:
     """The shapes around a baseline or a library, which bring their own parameters."""
     options = section.given(*schema.DEFORMATION)
     if section.library is not None:
@@ -93,7 +93,7 @@ def solver(
     return command
 
 
-def _reader(section: schema.Result) -> "Result":
+def _reader(section: schema.Result) -> Result:
     options = section.given(*schema.Result.model_fields)
     if section.columns is not None:
         return es.TableResult(**options)

@@ -47,7 +47,7 @@ def read_geometry(file: str | os.PathLike[str]) -> Geometry:
             if not parts:
                 raise ValueError("it holds no curve and no face")
             geometry = Geometry.of(parts)
-        except (ImportError, MemoryError):
+        except ImportError, MemoryError:
             raise
         except EigenshapeError as error:
             named = path.name in str(error)

@@ -24,7 +24,7 @@ class Axes:
     `sample_u` (N, columns). With no basis, the axes are the columns of u.
     """
 
-    def __init__(self, basis: "Eigenbasis | None", columns: int, modes: int) -> None:
+    def __init__(self, basis: Eigenbasis | None, columns: int, modes: int) -> None:
         if basis is None or not modes:
             hidden, unit = np.arange(columns), 1.0
             rows = np.random.default_rng(0).random((1000, columns))
@@ -87,7 +87,7 @@ class Axes:
 
 
 @lru_cache(maxsize=2)
-def axes_of(basis: "Eigenbasis | None", columns: int, explained: float = EXPLAINED) -> Axes:
+def axes_of(basis: Eigenbasis | None, columns: int, explained: float = EXPLAINED) -> Axes:
     """With the fewest modes that explain this share of the variance."""
     if basis is None or not len(basis.variances):
         return Axes(None, columns, 0)

@@ -4,7 +4,7 @@ import itertools
 import math
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
-from typing import Any, ClassVar, Literal, TypeAlias, get_args
+from typing import Any, ClassVar, Literal, get_args
 
 import numpy as np
 import scipy
@@ -26,7 +26,7 @@ from eigenshape.search.situation import Proposal, Situation
 from eigenshape.search.start import start_designs
 from eigenshape.search.surrogate import FEWEST_RESULTS
 
-Manifold: TypeAlias = Literal["replicate", "near", "ignore"]
+type Manifold = Literal["replicate", "near", "ignore"]
 
 
 @dataclass(frozen=True)
@@ -57,8 +57,8 @@ class Published:
 
     def __post_init__(self) -> None:
         for name, kind in (("model", Kind), ("search", Search), ("manifold", Manifold)):
-            listed = ", ".join(map(repr, get_args(kind)))
-            self._check(name, getattr(self, name) in get_args(kind), f"one of {listed}")
+            listed = ", ".join(map(repr, get_args(kind.__value__)))
+            self._check(name, getattr(self, name) in get_args(kind.__value__), f"one of {listed}")
         self._check("explained", _within(self.explained, 1e-9, 1), "a share, such as 0.9999")
         self._check("penalty", self.penalty is None or _within(self.penalty, 0), "0 or more")
         self._check("ratio", _within(self.ratio, 1), "1 or more")

@@ -1,7 +1,7 @@
 """The published models: one process for each objective and simulated limit, on its raw values."""
 
 from functools import cached_property
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from eigenshape.search.published.axes import Axes, AxesEmbedding
 from eigenshape.search.response import Modelled
 from eigenshape.search.warp import Warp
 
-Kind: TypeAlias = Literal["additive", "active", "anisotropic"]
+type Kind = Literal["additive", "active", "anisotropic"]
 
 
 class Kriging(Models):

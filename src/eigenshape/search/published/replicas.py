@@ -5,7 +5,7 @@ Replicas live in the method's state and in the evidence that its models see, nev
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from eigenshape.search.evidence import Evidence
 from eigenshape.search.published.axes import Axes
 from eigenshape.search.situation import Situation
 
-Replicas: TypeAlias = Mapping[str, Mapping[str, Any]]
+type Replicas = Mapping[str, Mapping[str, Any]]
 """For a trial's id, the points that were `wanted` and `built`."""
 
 

@@ -1,7 +1,7 @@
 """Maximises a score over the active axes, and over little or nothing of the others."""
 
 from collections.abc import Callable
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from eigenshape.search.acquisition import Score
 from eigenshape.search.ascent import climb
 from eigenshape.search.published.axes import Axes
 
-Search: TypeAlias = Literal["line", "active", "all", "averaged", "monte_carlo", "parameters"]
+type Search = Literal["line", "active", "all", "averaged", "monte_carlo", "parameters"]
 
 SCREENED, CLIMBERS, ITERATIONS = 256, 3, 40
 DRAWS = 16
@@ -40,7 +40,7 @@ def wanted_points(
     origin, spans = _unit_box(directions, axes)
 
     def placed(variables: Array) -> Array:
-        return origin + variables @ spans
+        return np.asarray(origin + variables @ spans)
 
     def variables_of(points: Array) -> Array:
         variables: Array = (points - origin) @ spans.T / (spans**2).sum(axis=1)

@@ -36,7 +36,7 @@ class Family(ABC):
             design = [design[name] for name in self.parameters]
         try:
             values = np.asarray(design, dtype=float)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             values = np.empty(0)
         if values.shape != (len(self.bounds),):
             raise EigenshapeError(

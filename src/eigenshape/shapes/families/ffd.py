@@ -62,7 +62,7 @@ class FFD(Family):
                 f"The box holds {self._within.sum()} of the shape's nodes and {self._free.sum()} "
                 f"parameters. Change `box` or `lattice`, for 1 to {MAX_COLUMNS:,} parameters."
             )
-        self._blends = list(map(bernstein, places[self._within].T, lattice))
+        self._blends = list(map(bernstein, places[self._within].T, lattice, strict=True))
         names = [
             "_".join([letters[a], *map(str, np.add(i, 1))]) for a, *i in np.argwhere(self._free)
         ]
@@ -84,7 +84,7 @@ def _corners(shape: Geometry, box: Any) -> Array:
         return np.array([shape.nodes.min(axis=0), shape.nodes.max(axis=0)])
     try:
         corners = np.array(box, dtype=float).reshape(2, shape.dimension)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         corners = np.full((2, 1), np.nan)
     if not (np.isfinite(corners).all() and (corners[0] < corners[1]).all()):
         raise EigenshapeError(f"`box` takes a lower and an upper corner, not {box!r:.80}.")

@@ -117,4 +117,4 @@ def _shares(part: Part) -> Array:
         return np.bincount(part.faces.ravel(), np.repeat(areas, 3), len(part.nodes)) / 3
     steps = _steps(part)
     steps[-1] *= part.closed
-    return (steps + np.roll(steps, 1)) / 2
+    return np.asarray((steps + np.roll(steps, 1)) / 2)

@@ -27,10 +27,10 @@ class Sites(NamedTuple):
     roles: Indices
 
     @staticmethod
-    def joined(pieces: Sequence["Sites"]) -> "Sites":
+    def joined(pieces: Sequence[Sites]) -> Sites:
         return Sites(*map(np.concatenate, zip(*pieces, strict=True)))
 
-    def at(self, chosen: np.ndarray) -> "Sites":
+    def at(self, chosen: np.ndarray) -> Sites:
         return Sites._make(column[chosen] for column in self)
 
 

@@ -8,7 +8,6 @@ signed distance that is left: to first order, minus the signed distance at the p
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeAlias
 
 import numpy as np
 import scipy
@@ -30,7 +29,7 @@ STILL = 0.1
 SMOOTHING = 8
 """Differences of neighbours would magnify what the tessellation leaves in the modes."""
 
-Targets: TypeAlias = tuple[Skin | None, Skin | None]
+type Targets = tuple[Skin | None, Skin | None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +46,7 @@ class Probes(FeatureMap):
     follows: bool
 
     @classmethod
-    def fit(cls, reference: Geometry, shapes: Sequence[Geometry]) -> "Probes":
+    def fit(cls, reference: Geometry, shapes: Sequence[Geometry]) -> Probes:
         for shape in shapes:
             layout.check_kind(shape, reference)
         names = layout.region_names(reference, shapes)
@@ -56,7 +55,7 @@ class Probes(FeatureMap):
         count = ON_A_MESH if reference.is_mesh else ON_A_CURVE * min(len(reference.parts), 4)
         dense = layout.scattered(reference, names, solid, OVERSAMPLING * count, SURFACE)
 
-        def laid_out(sites: Sites, follows: bool) -> "Probes":
+        def laid_out(sites: Sites, follows: bool) -> Probes:
             weights = sites.shares / sites.shares.sum()
             edges = layout.neighbours(sites, reference.is_mesh)
             places = sites.points, sites.normals, sites.regions, sites.roles

@@ -4,14 +4,13 @@ Only a solid has a sign. On a sheet or an open curve, the side is that of the ne
 """
 
 from collections.abc import Callable
-from typing import TypeAlias
 
 import numpy as np
 
 from eigenshape.arrays import Array
 from eigenshape.shapes.skin import Skin
 
-Step: TypeAlias = Callable[[Skin, Array, Array, bool], Array]
+type Step = Callable[[Skin, Array, Array, bool], Array]
 
 STEEPEST = 0.35
 """The least cosine between a probe and the surface that Newton's steps allow for."""

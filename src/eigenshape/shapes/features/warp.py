@@ -43,7 +43,7 @@ class Warp:
 
     def from_guides(self, offsets: Array) -> Array:
         """The motion (..., sites, dimension) of all the sites, from the offsets of the guides."""
-        return self._at_sites @ self._loads(offsets)
+        return np.asarray(self._at_sites @ self._loads(offsets))
 
     def at(self, points: Array, offsets: Array) -> Array:
         """The motion (..., points, dimension) anywhere, from offsets (..., sites)."""

@@ -29,7 +29,7 @@ class Emulator:
         builds: Sequence[Build],
         space: Space,
         measures: Sequence[str],
-        parent: "Emulator | None" = None,
+        parent: Emulator | None = None,
     ) -> None:
         placed = [build for build in builds if not space.unencoded(build.params)]
         most = max(MOST_BUILDS, 4 * space.columns)

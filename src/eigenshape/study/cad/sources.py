@@ -6,7 +6,7 @@ from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from eigenshape.errors import EigenshapeError, ShapeError
 from eigenshape.formats.geometry import as_geometry
@@ -17,7 +17,7 @@ from eigenshape.space import Space
 from eigenshape.store.cache import ShapeCache
 from eigenshape.trial import Params
 
-Attempt: TypeAlias = Geometry | ShapeError
+type Attempt = Geometry | ShapeError
 
 SLOW_SECONDS = 0.02
 """A study of 100 runs makes several thousand quick builds, which should take minutes at most."""
@@ -73,7 +73,7 @@ class Cached:
             self.cache.put(params, attempt)
         return attempt
 
-    def attempts(self, designs: Sequence[Params]) -> Generator[Attempt, None, None]:
+    def attempts(self, designs: Sequence[Params]) -> Generator[Attempt]:
         """In order, while the workers build ahead."""
         missing = {
             repr(p): p for p in designs if not (repr(p) in self._failures or self.cache.has(p))
