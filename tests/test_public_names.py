@@ -9,7 +9,7 @@ def public_functions():
     for name in es.__all__:
         member = getattr(es, name)
         if inspect.isclass(member):
-            for method, function in inspect.getmembers(member, inspect.isroutine):
+            for method, function in inspect.getmembers(member, callable):
                 is_public = method == "__init__" or not method.startswith("_")
                 if is_public and getattr(function, "__module__", "").startswith("eigenshape"):
                     yield pytest.param(function, id=f"{name}.{method}")
