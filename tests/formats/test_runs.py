@@ -156,3 +156,26 @@ def test_text_stays_text_and_comes_back(tmp_path, suffix):
         assert {cell.data_type for cell in openpyxl.load_workbook(path).active["A"]} == {"s"}
     found = read(path, space, Goals("mass", known=["kind"]))
     assert [(r.params["kind"], r.outputs) for r in found] == [(o, {"mass": -1.5}) for o in options]
+
+
+def named(*names):
+    header, *rows = CLEAN.splitlines()
+    return f"name,{header}\n" + "".join(f"{n},{row}\n" for n, row in zip(names, rows, strict=True))
+
+
+def test_rows_of_true_statistics_are_skipped(saved):
+    below = "Min,2.5,40,0.5,-250\nMax:,4,1030.5,1.25,180\nAverage,3.17,373.5,0.88,-35\nMean,,,1,\n"
+    assert digest(saved(named("a", "b", "c") + below)) == RIGHT
+
+
+@pytest.mark.parametrize("name", ["min", "Max", "mean"])
+def test_a_design_that_is_named_like_a_statistic_is_not_lost(saved, name):
+    with pytest.raises(es.EigenshapeError, match=r"line 2.*give it another name"):
+        read(saved(named(name, "b", "c")))
+
+
+def test_a_hash_starts_an_id_unless_the_others_are_plain_numbers(saved):
+    assert digest(saved(named("#1", "#2", "#3"))) == RIGHT
+    assert digest(saved(named("baseline", "#1", "#2"))) == RIGHT
+    assert digest(saved(named("#1", "2", "3"))) == RIGHT[1:]
+    assert digest(saved(CLEAN.replace("\n3,", "\n#3,"))) == RIGHT[::2]

@@ -125,3 +125,23 @@ def test_a_body_is_not_silently_left_out(drawing, tmp_path, add):
         saved(drawing, tmp_path)
     drawing.layers.add("core").off()
     assert area(saved(drawing, tmp_path)) == pytest.approx(np.pi, rel=1e-3)
+
+
+@pytest.mark.parametrize("blank", ['fill="none" stroke="none"', 'style="fill:none"'])
+def test_an_unpainted_page_frame_is_no_outline(blank, tmp_path):
+    (tmp_path / "a.svg").write_text(
+        f'<svg xmlns="http://www.w3.org/2000/svg"><rect width="100" height="100" {blank}/>'
+        '<rect x="10" y="10" width="40" height="20"/></svg>'
+    )
+    assert area(es.read_shape(tmp_path / "a.svg")) == pytest.approx(800)
+
+
+@pytest.mark.parametrize(("hide", "expected"), [("freeze", 1), ("off", 2)])
+def test_a_frozen_layer_hides_a_whole_block(hide, expected, drawing, tmp_path):
+    getattr(drawing.layers.add("old"), hide)()
+    square = [(0, 0), (1, 0), (1, 1), (0, 1)]
+    drawing.blocks.new("part").add_lwpolyline(square, close=True, dxfattribs={"layer": "steel"})
+    drawing.modelspace().add_blockref("part", (0, 0))
+    drawing.modelspace().add_blockref("part", (5, 0), dxfattribs={"layer": "old"})
+    drawing.saveas(tmp_path / "a.dxf")
+    assert area(es.read_shape(tmp_path / "a.dxf")) == pytest.approx(expected)

@@ -1,4 +1,6 @@
+import os
 import sys
+from importlib.util import find_spec
 
 import numpy as np
 import pytest
@@ -263,3 +265,31 @@ def test_a_path_is_a_shape_anywhere(tmp_path):
         basis.transform(np.r_[circle(1.5), [[1.5, 0]]])
     )
     assert as_geometry({"rim": export([1])}).labels == ["rim"]
+
+
+@pytest.mark.parametrize("face", ["f -3 -2 -1", "vn 0 0 1\nf -3//-1 -2//-1 -1//-1"])
+def test_relative_indices_count_back_from_their_own_line(face, tmp_path):
+    text = "".join(f"v {x} 0 0\nv {x + 1} 0 0\nv {x} 1 0\n{face}\n" for x in (0, 5))
+    (tmp_path / "a.obj").write_text(text)
+    shape = es.read_shape(tmp_path / "a.obj")
+    assert sorted(shape.nodes[shape.faces][..., 0].min(axis=1)) == [0, 5]
+
+
+def test_an_index_before_the_first_vertex_is_refused(tmp_path):
+    (tmp_path / "a.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nf -4 -2 -1\n")
+    with pytest.raises(es.EigenshapeError, match="before the first"):
+        es.read_shape(tmp_path / "a.obj")
+
+
+def test_step_bodies_of_one_name_are_one_region(tmp_path):
+    if not (find_spec("build123d") or os.environ.get("CI")):
+        pytest.skip("build123d is not installed.")
+    import build123d as cad
+
+    bodies = [cad.Pos(20 * i, 0, 0) * cad.Box(1, 1, 2**i) for i in range(4)]
+    for body, label in zip(bodies, ["iron", "magnet", "magnet", "magnet_1"], strict=True):
+        body.label = label
+    cad.export_step(cad.Compound(children=bodies), tmp_path / "a.step")
+    shape = es.read_shape(tmp_path / "a.step")
+    volumes = {label: volume(shape.region(label)) for label in shape.labels}
+    assert volumes == pytest.approx({"iron": 1, "magnet": 6, "magnet_1": 8}, rel=1e-4)

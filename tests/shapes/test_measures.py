@@ -68,3 +68,28 @@ def test_holes_and_islands_in_any_order_and_some_drawn_twice():
     assert measures.area([*holes, circle(30), circle(30), holes[1]]) == pytest.approx(
         unit * (900 - 25 * 0.75)
     )
+
+
+@pytest.mark.parametrize(
+    ("cubes", "expected"),
+    [
+        ([(2, 0), (-1, 5)], 9),
+        ([(-2, 0), (1, 5)], 9),
+        ([(2, 0), (-1, 0)], 7),
+        ([(3, 0), (-2, 5), (1, 5)], 34),
+        ([(3, 0), (-2, 0), (1, 0)], 20),
+    ],
+)
+def test_a_shell_that_is_inside_out_is_a_cavity_only_within_another(cubes, expected):
+    shells = []
+    for side, x in cubes:
+        shells.append(trimesh.creation.box([abs(side)] * 3).apply_translation([x, 0, 0]))
+        if side < 0:
+            shells[-1].invert()
+    assert measures.volume(trimesh.util.concatenate(shells)) == pytest.approx(expected)
+
+
+def test_a_mirrored_body_in_the_hole_of_a_ring_adds_up():
+    ring, cube = trimesh.creation.annulus(2, 3, 2), trimesh.creation.box()
+    cube.invert()
+    assert measures.volume(ring + cube) == pytest.approx(ring.volume + 1)

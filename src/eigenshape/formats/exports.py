@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from eigenshape.errors import EigenshapeError
-from eigenshape.formats.runs import design_rows, open_table, read_params
+from eigenshape.formats.runs import open_table, read_params
+from eigenshape.formats.summaries import design_rows
 from eigenshape.formats.table import Table
 from eigenshape.space import Space
 from eigenshape.trial import Params

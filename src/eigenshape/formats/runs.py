@@ -14,6 +14,7 @@ from eigenshape.errors import EigenshapeError, suggestion
 from eigenshape.formats.grids import Row
 from eigenshape.formats.headings import bare, folded
 from eigenshape.formats.numbers import parse_number
+from eigenshape.formats.summaries import design_rows
 from eigenshape.formats.table import Table, read_table
 from eigenshape.goals import Goals
 from eigenshape.parameters import Choice
@@ -37,7 +38,6 @@ _BOOKKEEPING = re.compile(
     r"|feasible|configuration|trial_(id|state|reason|excluded|feasible|design|file)"
     r"|datetime_\w+|system_attrs_.*|chance_of_.*|predicted_.*|std_of_.*"
 )
-_SUMMARY = re.compile(r"(grand_)?total|sum|mean|average|median|min(imum)?|max(imum)?")
 
 
 @dataclass(frozen=True)
@@ -82,14 +82,6 @@ def open_table(
     for name, heading in renames.items():
         headings[renamed[heading]] = name
     return replace(table, headings=headings, from_spreadsheet=True)
-
-
-def design_rows(table: Table, space: Space) -> list[Row]:
-    """The rows, without a spreadsheet's totals and averages."""
-    choices = (p for p in space.parameters.values() if isinstance(p, Choice))
-    options = {folded(str(option)) for choice in choices for option in choice.options}
-    labels = ((row, folded(row.cells[0]).rstrip(":")) for row in table.rows)
-    return [row for row, label in labels if label in options or not _SUMMARY.fullmatch(label)]
 
 
 def read_params(table: Table, row: Row, space: Space, columns: Mapping[str, int]) -> Params:

@@ -18,6 +18,8 @@ HEADER_WITHIN = 500
 
 # A spreadsheet's #N/A or #DIV/0! is a value.
 _COMMENT = re.compile(r"(?:#(?!N/A|[A-Z/0]+[!?])|%|//|!)+\s*")
+_NUMBERED = re.compile(r"#\d+")
+_ID_HEADING = re.compile(r"(?i)((design|case|run|trial|file)[ _]?)?(id|name|no\.?|number|label|#)?")
 _RULE = re.compile(r"[-=_+:|\s]*")
 _WORKBENCH_LEGEND = re.compile(r"(P\d+) - .+")
 
@@ -150,6 +152,9 @@ def read_table(
         raise EigenshapeError(
             f"{path.name} has too many rows; the limit is {most_rows:,}. Keep those that matter."
         )
+    if grid.spaced or any(row.cells[0][:1].isdigit() for row in rows):
+        # Beside plain numbers, #2 is no id but a row that was commented out.
+        rows = [row for row in rows if not _NUMBERED.fullmatch(row.cells[0])]
     if len(rows) > 1 and _holds_units(rows[0]):
         del rows[0]
     while rows and len(layout.headings) > 1 and _is_note(rows[-1], grid):
@@ -226,6 +231,9 @@ def _body(rows: Iterable[Row], headings: list[str]) -> Iterator[Row]:
     for row in rows:
         if row.cells and row.cells[0][-1:].isdigit() and row.cells[0][0].isdigit():
             yield row
+        elif row.cells and _NUMBERED.fullmatch(row.cells[0]):
+            if any(row.cells[1:]) and headings and _ID_HEADING.fullmatch(headings[0]):
+                yield row
         elif _has_content(row) and not _COMMENT.match(row.cells[0]):
             is_header = row.cells[: len(headings)] == headings
             if not is_header:

@@ -9,7 +9,7 @@ from eigenshape.errors import ShapeError
 from eigenshape.formats.geometry import as_geometry
 from eigenshape.geometry import Geometry, MalformedShape, welded
 from eigenshape.shapes.regions import enclosed
-from eigenshape.shapes.surfaces import area_vectors, oriented, sides
+from eigenshape.shapes.surfaces import area_vectors, oriented, sides, solid_volume
 
 
 def area(shape: Any) -> float:
@@ -36,7 +36,7 @@ def volume(shape: Any) -> float:
         assert part.faces is not None
         nodes, faces = welded(part.nodes - part.nodes.mean(axis=0), part.faces)
         faces = oriented(nodes, faces)
-        total += abs(np.sum(nodes[faces[:, 0]] * area_vectors(nodes, faces))) / 3
+        total += solid_volume(nodes, faces)
         # Each edge of a closed surface is walked once each way. Cracks cancel too; holes don't.
         start, stop = nodes[sides(faces).T]
         moments = np.cross(start, stop).T @ np.column_stack([start + stop, np.ones(len(start))])

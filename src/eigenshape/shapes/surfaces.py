@@ -50,3 +50,37 @@ def oriented(nodes: Array, faces: Indices) -> Indices:
     rank = np.argsort(np.argsort(support))
     turn = rank[component[count:]] > rank[component[:count]]
     return np.where(turn[:, None], faces[:, ::-1], faces)
+
+
+def solid_volume(nodes: Array, faces: Indices) -> float:
+    """Of oriented faces. A shell that is inside out is a cavity only if another holds it."""
+    cones = np.einsum("ij,ij->i", nodes[faces[:, 0]], area_vectors(nodes, faces)) / 3
+    edges = sides(faces)
+    links = scipy.sparse.coo_array((np.ones(len(edges)), edges.T), (len(nodes), len(nodes)))
+    shell = scipy.sparse.csgraph.connected_components(links, directed=False)[1][faces[:, 0]]
+    volumes = np.bincount(shell, cones)
+    # The pieces of a cracked surface have no volumes of their own.
+    if len(volumes) == 1 or (np.unique(edge_keys(edges), return_counts=True)[1] % 2).any():
+        return abs(float(volumes.sum()))
+    if volumes.min() * volumes.max() < 0:
+        bodies: list[tuple[Array, Array, Array, float]] = []
+        for index in np.argsort(-np.abs(volumes))[: np.count_nonzero(volumes)]:
+            corners = nodes[faces[shell == index]]
+            low, high = corners.min(axis=(0, 1)), corners.max(axis=(0, 1))
+            for outer, lowest, highest, sign in bodies:
+                fits = (lowest <= low).all() and (high <= highest).all()
+                if fits and _surrounds(outer, corners[0].mean(axis=0)):
+                    volumes[index] *= sign
+                    break
+            else:
+                bodies.append((corners, low, high, np.sign(volumes[index])))
+                volumes[index] = abs(volumes[index])
+    return abs(float(volumes.sum()))
+
+
+def _surrounds(corners: Array, point: Array) -> bool:
+    """Whether triangles (f, 3, 3) fill the point's sky, by the sum of their solid angles."""
+    rays = (corners - point).swapaxes(0, 1)
+    a, b, c = rays / np.maximum(np.linalg.norm(rays, axis=2, keepdims=True), 1e-300)
+    halves = np.arctan2(np.vecdot(a, np.cross(b, c)), 1 + (a * b + b * c + c * a).sum(axis=1))
+    return bool(abs(halves.sum()) > np.pi)

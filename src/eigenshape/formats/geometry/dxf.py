@@ -27,8 +27,8 @@ _GUIDES = re.compile("center|centre|dashdot|phantom", re.IGNORECASE)
 def read(path: Path) -> list[Part]:
     document = _document(path)
     layers = {layer.dxf.name.casefold(): layer for layer in document.layers}
-    strokes = []
-    for count, (name, entity) in enumerate(_entities(document.modelspace(), "0")):
+    frozen, strokes = {name for name, layer in layers.items() if layer.is_frozen()}, []
+    for count, (name, entity) in enumerate(_entities(document.modelspace(), "0", frozen)):
         if count > MAX_ENTITIES:
             raise ShapeError(f"It has over {MAX_ENTITIES:,} entities. Export only the outline.")
         kind = _kind(entity)
@@ -59,15 +59,22 @@ def _document(path: Path) -> Any:
     return ezdxf.recover.read(io.BytesIO(b"\n".join(map(bytes.strip, lines))))[0]
 
 
-def _entities(entities: Iterable[Any], inherited: str) -> Iterator[tuple[str, Any]]:
-    """With blocks put in their places. On layer 0, a block's content takes the block's layer."""
+def _entities(
+    entities: Iterable[Any], inherited: str, frozen: set[str]
+) -> Iterator[tuple[str, Any]]:
+    """With blocks put in their places. On layer 0, a block's content takes the block's layer.
+
+    A frozen layer hides the whole of a block; one that is only off hides what takes that layer.
+    """
     for entity in entities:
         layer = entity.dxf.layer if entity.dxf.is_supported("layer") else "0"
         layer = inherited if layer == "0" else layer
         yield layer, entity
-        if entity.dxftype() == "INSERT":
+        if entity.dxftype() == "INSERT" and not (
+            layer.casefold() in frozen or entity.dxf.invisible
+        ):
             for copy in entity.multi_insert() if entity.mcount > 1 else [entity]:
-                yield from _entities(copy.virtual_entities(), layer)
+                yield from _entities(copy.virtual_entities(), layer, frozen)
 
 
 def _kind(entity: Any) -> str:

@@ -1,9 +1,10 @@
 """STL, OBJ, PLY and STEP, as triangle surfaces. A named body is a label."""
 
 import io
+import json
 import re
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -57,8 +58,28 @@ def _tidied(path: Path) -> bytes:
 
 def read_obj(path: Path) -> list[Part]:
     content = _tidied(path)
+    if re.search(rb"\nf [^\n]*-", content):
+        content = b"\n".join(_with_absolute_indices(content))
     pieces = _loaded(content, "obj", split_objects=True, group_material=False, skip_materials=True)
     return _unfolded(_bodies(pieces), content.count(b"\nf "))
+
+
+def _with_absolute_indices(content: bytes) -> Iterator[bytes]:
+    """A negative index counts back from its own line. trimesh counts from the file's end."""
+    seen = Counter[bytes]()
+
+    def absolute(corner: bytes) -> bytes:
+        indices = zip(corner.split(b"/"), (b"v", b"vt", b"vn"), strict=False)
+        return b"/".join(b"%d" % (seen[k] + 1 + int(i)) if b"-" in i else i for i, k in indices)
+
+    for line in content.split(b"\n"):
+        kind, *corners = line.partition(b" #")[0].split(b" ")
+        seen[kind] += 1
+        if kind == b"f":
+            line = b" ".join([kind, *map(absolute, corners)])
+            if re.search(rb" (-|0\b)", line):
+                raise ValueError("a face refers to a vertex before the first")
+        yield line
 
 
 def read_ply(path: Path) -> list[Part]:
@@ -93,19 +114,23 @@ def read_step(path: Path) -> list[Part]:
     )
     if not content:
         raise ValueError("it is damaged, or is no STEP file")
-    return [Part(MILLIMETRES * p.nodes, p.faces, p.label) for p in _bodies(_loaded(content, "glb"))]
+    header = json.loads(content[20 : 20 + int.from_bytes(content[12:16], "little")])
+    names = [mesh.get("name") for mesh in header.get("meshes", []) for _ in mesh["primitives"]]
+    bodies = _bodies(_loaded(content, "glb", names))
+    return [Part(MILLIMETRES * p.nodes, p.faces, p.label) for p in bodies]
 
 
-def _loaded(content: bytes, kind: str, **options: Any) -> list[Part]:
+def _loaded(content: bytes, kind: str, names: Sequence[str] = (), **options: Any) -> list[Part]:
+    """`names` are the bodies' own, in order: trimesh numbers those that repeat."""
     import trimesh
 
     scene: Any = trimesh.load_scene(io.BytesIO(content), kind, process=False, **options)
-    parts = []
+    labels, parts = dict(zip(scene.geometry, names, strict=bool(names))), []
     for node in scene.graph.nodes_geometry:
         matrix, name = scene.graph[node]
         if len(getattr(body := scene.geometry[name], "faces", ())):
             nodes = trimesh.transform_points(body.vertices, matrix)
-            parts.append(mesh_part(nodes, body.faces, str(name)))
+            parts.append(mesh_part(nodes, body.faces, labels.get(name) or str(name)))
     return parts
 
 

@@ -53,10 +53,15 @@ def _strokes(group: Any, label: str) -> Iterator[tuple[str, Array]]:
             name = own.get(_LAYER_NAME) or own.get("id", "")
             is_layer = isinstance(element, svgelements.Group) and not label
             yield from _strokes(element, name if is_layer else label)
-        elif isinstance(element, svgelements.Shape):
+        elif isinstance(element, svgelements.Shape) and not _is_unpainted(element):
             m = element.transform
             for nodes in _subpaths(element.segments(transformed=False)):
                 yield label, nodes @ [[m.a, m.b], [m.c, m.d]] + [m.e, m.f]
+
+
+def _is_unpainted(element: Any) -> bool:
+    """Editors mark the page with a shape that has neither fill nor stroke."""
+    return all(element.values.get(paint, "none") == "none" for paint in ("fill", "stroke"))
 
 
 def _subpaths(segments: Any) -> list[Array]:
