@@ -12,7 +12,7 @@ from eigenshape.errors import EigenshapeError
 from eigenshape.geometry import Geometry, welded
 from eigenshape.shapes.energies import chain
 from eigenshape.shapes.regions import enclosed
-from eigenshape.shapes.surfaces import area_vectors, edge_keys, oriented, paired, sides
+from eigenshape.shapes.surfaces import area_vectors, connected, edge_keys, oriented, paired, sides
 
 CORNER = 0.6
 """A bend with a smaller cosine is a corner of the shape, not of its tessellation."""
@@ -194,9 +194,7 @@ class Skin:
             return unit(np.cross(self.axes, np.linalg.eigh(self.axes.T @ self.axes)[1][:, 0]))
         # Each connected piece is turned as a whole, by the vote of some of its cells.
         nodes, cells = self._welded if self.is_mesh else (self.nodes, self.cells)
-        ring = (cells.ravel(), np.roll(cells, 1, axis=1).ravel())
-        links = scipy.sparse.coo_array((np.ones(cells.size), ring), (len(nodes), len(nodes)))
-        piece = scipy.sparse.csgraph.connected_components(links, directed=False)[1][cells[:, 0]]
+        piece = connected(nodes, cells)
         voters = np.union1d(self.scatter(300)[1], np.unique(piece, return_index=True)[1])
         behind, ahead = self.sides(self.nodes[self.cells[voters]].mean(axis=1), normals[voters])
         votes = np.bincount(piece[voters], behind - ahead)

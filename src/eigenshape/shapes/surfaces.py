@@ -52,30 +52,39 @@ def oriented(nodes: Array, faces: Indices) -> Indices:
     return np.where(turn[:, None], faces[:, ::-1], faces)
 
 
+def connected(nodes: Array, cells: Indices) -> Indices:
+    """A number for each segment or triangle, which is equal for those that hang together."""
+    ring = (cells.ravel(), np.roll(cells, 1, axis=1).ravel())
+    links = scipy.sparse.coo_array((np.ones(cells.size), ring), (len(nodes), len(nodes)))
+    piece: Indices = scipy.sparse.csgraph.connected_components(links, directed=False)[1]
+    return piece[cells[:, 0]]
+
+
 def solid_volume(nodes: Array, faces: Indices) -> float:
     """Of oriented faces. A shell that is inside out is a cavity only if another holds it."""
     cones = np.einsum("ij,ij->i", nodes[faces[:, 0]], area_vectors(nodes, faces)) / 3
-    edges = sides(faces)
-    links = scipy.sparse.coo_array((np.ones(len(edges)), edges.T), (len(nodes), len(nodes)))
-    shell = scipy.sparse.csgraph.connected_components(links, directed=False)[1][faces[:, 0]]
+    shell = connected(nodes, faces)
     volumes = np.bincount(shell, cones)
     # The pieces of a cracked surface have no volumes of their own.
-    if len(volumes) == 1 or (np.unique(edge_keys(edges), return_counts=True)[1] % 2).any():
+    if volumes.min() * volumes.max() >= 0 or _is_cracked(faces):
         return abs(float(volumes.sum()))
-    if volumes.min() * volumes.max() < 0:
-        bodies: list[tuple[Array, Array, Array, float]] = []
-        for index in np.argsort(-np.abs(volumes))[: np.count_nonzero(volumes)]:
-            corners = nodes[faces[shell == index]]
-            low, high = corners.min(axis=(0, 1)), corners.max(axis=(0, 1))
-            for outer, lowest, highest, sign in bodies:
-                fits = (lowest <= low).all() and (high <= highest).all()
-                if fits and _surrounds(outer, corners[0].mean(axis=0)):
-                    volumes[index] *= sign
-                    break
-            else:
-                bodies.append((corners, low, high, np.sign(volumes[index])))
-                volumes[index] = abs(volumes[index])
+    bodies: list[tuple[Array, Array, Array, float]] = []
+    for index in np.argsort(-np.abs(volumes))[: np.count_nonzero(volumes)]:
+        corners = nodes[faces[shell == index]]
+        low, high = corners.min(axis=(0, 1)), corners.max(axis=(0, 1))
+        for outer, lowest, highest, sign in bodies:
+            fits = (lowest <= low).all() and (high <= highest).all()
+            if fits and _surrounds(outer, corners[0].mean(axis=0)):
+                volumes[index] *= sign
+                break
+        else:
+            bodies.append((corners, low, high, np.sign(volumes[index])))
+            volumes[index] = abs(volumes[index])
     return abs(float(volumes.sum()))
+
+
+def _is_cracked(faces: Indices) -> bool:
+    return bool((np.unique(edge_keys(sides(faces)), return_counts=True)[1] % 2).any())
 
 
 def _surrounds(corners: Array, point: Array) -> bool:
