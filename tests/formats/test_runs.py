@@ -174,8 +174,50 @@ def test_a_design_that_is_named_like_a_statistic_is_not_lost(saved, name):
         read(saved(named(name, "b", "c")))
 
 
-def test_a_hash_starts_an_id_unless_the_others_are_plain_numbers(saved):
-    assert digest(saved(named("#1", "#2", "#3"))) == RIGHT
-    assert digest(saved(named("baseline", "#1", "#2"))) == RIGHT
-    assert digest(saved(named("#1", "2", "3"))) == RIGHT[1:]
-    assert digest(saved(CLEAN.replace("\n3,", "\n#3,"))) == RIGHT[::2]
+@pytest.mark.parametrize("heading", ["name", "Variant", "Part no.", ""])
+@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize(
+    "ids",
+    [("#1", "#2", "#3"), ("baseline", "#1", "#2"), ("2nd try", "#1", "#1b"), ("# 1", "# 2", "x")],
+)
+def test_a_hash_and_a_number_are_an_id(saved, heading, separator, ids):
+    text = named(*ids).replace("name", heading).replace(",", separator)
+    assert digest(saved(text)) == RIGHT
+
+
+def test_ids_with_a_hash_are_kept_between_spaces_and_on_a_sheet(saved, tmp_path):
+    text = named("#1", "#2", "#3").replace(",,", ",n/a,n/a")
+    assert digest(saved(text.replace(",", " "))) == RIGHT
+    assert digest(saved(text.replace("stress\n", "stress\n,mm,mm,kg,MPa\n"))) == RIGHT
+    book = openpyxl.Workbook()
+    for line in text.splitlines():
+        book.active.append(line.split(",") + ["checked"] * line.startswith("#2"))
+    book.save(tmp_path / "runs.xlsx")
+    assert digest(tmp_path / "runs.xlsx") == RIGHT
+
+
+def test_an_option_may_start_with_a_hash(saved):
+    space = Space({"screw": es.Choice("#4", "#6", "M3")})
+    found = read(saved("screw,mass\n#4,1\nM3,2\n#6,3\n"), space, Goals("mass", known=["screw"]))
+    assert [run.params["screw"] for run in found] == ["#4", "M3", "#6"]
+
+
+@pytest.mark.parametrize(
+    "ids", [("#1", "2", "3"), ("# DP 9", "DP 10", "DP 11"), ("%thin", "thick", "long")]
+)
+def test_a_row_that_is_commented_out_is_skipped(saved, ids):
+    assert digest(saved(named(*ids))) == RIGHT[1:]
+
+
+@pytest.mark.parametrize(
+    "comment",
+    ["#3,40,0.5,7", "# tried 3, then 4, in vain", "#2 failed, rerun it", "# mm,mm,kg,MPa"],
+)
+def test_comments_between_rows_are_skipped(saved, comment):
+    assert digest(saved(CLEAN.replace("\n3,", f"\n{comment}\n3,"))) == RIGHT
+
+
+@pytest.mark.parametrize("ids", [("#A1", "#A2", "base"), ("! the best", "", ""), ("#1", "#2", "0")])
+def test_a_design_that_may_or_may_not_be_commented_out_is_refused(saved, ids):
+    with pytest.raises(es.EigenshapeError, match=r"line 2.*starts like a comment"):
+        read(saved(named(*ids)))

@@ -81,6 +81,16 @@ def test_a_library_of_airfoils_spans_its_members(tmp_path):
     assert family.basis.variances.sum() > 0.9999 * family.basis.total_variance
 
 
+def test_a_library_does_not_overlook_shapes_in_another_format(tmp_path):
+    for radius in (1, 2, 3):
+        es.write_shape(tmp_path / f"{radius}.csv", circle(radius))
+    es.write_shape(tmp_path / "1.dxf", circle(1))
+    assert len(es.Library(tmp_path, count=1).basis.sample_coordinates) == 3
+    es.write_shape(tmp_path / "4.txt", circle(4))
+    with pytest.raises(es.EigenshapeError, match=r"4\.txt may be one too"):
+        es.Library(tmp_path, count=1)
+
+
 def test_a_library_needs_no_matching_nodes():
     rng = np.random.default_rng(0)
     radii = np.linspace(0.8, 1.2, 9)

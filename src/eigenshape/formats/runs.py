@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,6 +13,7 @@ from typing import Any, Literal
 from eigenshape.errors import EigenshapeError, suggestion
 from eigenshape.formats.grids import Row
 from eigenshape.formats.headings import bare, folded
+from eigenshape.formats.marks import with_marked_designs
 from eigenshape.formats.numbers import parse_number
 from eigenshape.formats.summaries import design_rows
 from eigenshape.formats.table import Table, read_table
@@ -59,7 +60,7 @@ class Run:
 
 def open_table(
     path: Path,
-    names: Iterable[str],
+    names: Sequence[str],
     sheet: str | None = None,
     renames: Mapping[str, str] = MappingProxyType({}),
     header: Sequence[str] = (),
@@ -81,7 +82,7 @@ def open_table(
     headings = ["" if heading in renames else heading for heading in table.headings]
     for name, heading in renames.items():
         headings[renamed[heading]] = name
-    return replace(table, headings=headings, from_spreadsheet=True)
+    return with_marked_designs(replace(table, headings=headings, from_spreadsheet=True), names)
 
 
 def read_params(table: Table, row: Row, space: Space, columns: Mapping[str, int]) -> Params:

@@ -17,9 +17,7 @@ HEADER_WITHIN = 500
 """Rows that are searched for the header."""
 
 # A spreadsheet's #N/A or #DIV/0! is a value.
-_COMMENT = re.compile(r"(?:#(?!N/A|[A-Z/0]+[!?])|%|//|!)+\s*")
-_NUMBERED = re.compile(r"#\d+")
-_ID_HEADING = re.compile(r"(?i)((design|case|run|trial|file)[ _]?)?(id|name|no\.?|number|label|#)?")
+COMMENT = re.compile(r"(?:#(?!N/A|[A-Z/0]+[!?])|%|//|!)+\s*")
 _RULE = re.compile(r"[-=_+:|\s]*")
 _WORKBENCH_LEGEND = re.compile(r"(P\d+) - .+")
 
@@ -35,6 +33,8 @@ class Table:
     separator: str = ""
     from_spreadsheet: bool = False
     """Whether a person may have saved it, rather than a solver."""
+    marked: Sequence[Row] = ()
+    """Left out of `rows`: those that start like a comment, but line up with the headings."""
 
     def find(self, names: Iterable[str]) -> dict[str, int]:
         """The column of each name that has one, whatever its letter case or unit."""
@@ -146,24 +146,24 @@ def read_table(
         raise EigenshapeError(
             f"{path.name} has the columns on several sheets ({', '.join(rivals)}). Choose a sheet."
         )
-    body = _body((row for row in grid.rows() if row.line > layout.after_line), layout.headings)
+    below = (row for row in grid.rows() if row.line > layout.after_line)
+    body = _body(below, layout.headings, grid)
     rows = list(islice(body, most_rows))
     if next(body, None):
         raise EigenshapeError(
             f"{path.name} has too many rows; the limit is {most_rows:,}. Keep those that matter."
         )
-    if grid.spaced or any(row.cells[0][:1].isdigit() for row in rows):
-        # Beside plain numbers, #2 is no id but a row that was commented out.
-        rows = [row for row in rows if not _NUMBERED.fullmatch(row.cells[0])]
-    if len(rows) > 1 and _holds_units(rows[0]):
+    marked = [row for row in rows if COMMENT.match(row.cells[0])]
+    rows = [row for row in rows if not COMMENT.match(row.cells[0])] if marked else rows
+    if rows and len(rows) + len(marked) > 1 and _holds_units(rows[0]):
         del rows[0]
     while rows and len(layout.headings) > 1 and _is_note(rows[-1], grid):
         rows.pop()
     # A sheet's cells cannot slip, so what stands right of the headings is only a remark.
-    unnamed = (
-        max((len(row.cells) for row in rows), default=0) - len(layout.headings) if grid.sheet else 0
-    )
-    return Table(path.name, layout.headings + [""] * unnamed, rows, grid.spaced, grid.separator)
+    widths = (len(row.cells) for row in (*rows, *marked))
+    unnamed = max(widths, default=0) - len(layout.headings) if grid.sheet else 0
+    headings = layout.headings + [""] * unnamed
+    return Table(path.name, headings, rows, grid.spaced, grid.separator, marked=marked)
 
 
 def _layout(grid: Grid, names: list[str]) -> _Layout:
@@ -172,7 +172,7 @@ def _layout(grid: Grid, names: list[str]) -> _Layout:
     best = _Layout(0, 0, [], 0)
     first_numbers = None
     for index, row in enumerate(head):
-        if not _COMMENT.match(row.cells[0]) and _is_mostly_numbers(row):
+        if not COMMENT.match(row.cells[0]) and _is_mostly_numbers(row):
             if first_numbers is None:
                 first_numbers = index
             if best.named or not names:
@@ -203,7 +203,7 @@ def _layout(grid: Grid, names: list[str]) -> _Layout:
 
 def _headings(row: Row, grid: Grid) -> list[str]:
     first, *others = (" ".join(cell.strip("\"'").split()) for cell in row.cells)
-    if (marker := _COMMENT.match(first)) and (grid.spaced or marker.end() < len(first)):
+    if (marker := COMMENT.match(first)) and (grid.spaced or marker.end() < len(first)):
         first = first[marker.end() :]
     return [first, *others] if first or not grid.spaced else others
 
@@ -223,21 +223,19 @@ def _fitting(below: list[Row], headings: list[str], grid: Grid) -> int:
         lines_up = len(cells) == len(headings) if grid.spaced else len(cells) <= len(headings)
         return lines_up and len(unread) < len(cells) and not run_on
 
-    return sum(map(fits, islice(_body(below, headings), 20)))
+    return sum(map(fits, islice(_body(below, headings, grid), 20)))
 
 
-def _body(rows: Iterable[Row], headings: list[str]) -> Iterator[Row]:
-    """Rows of data. A restarted solver repeats its header."""
+def _body(rows: Iterable[Row], headings: list[str], grid: Grid) -> Iterator[Row]:
+    """Rows of data, and comments that may be. A restarted solver repeats its header."""
     for row in rows:
         if row.cells and row.cells[0][-1:].isdigit() and row.cells[0][0].isdigit():
             yield row
-        elif row.cells and _NUMBERED.fullmatch(row.cells[0]):
-            if any(row.cells[1:]) and headings and _ID_HEADING.fullmatch(headings[0]):
+        elif row.cells and COMMENT.match(row.cells[0]):
+            if any(row.cells[1:]) and (not grid.spaced or len(row.cells) == len(headings)):
                 yield row
-        elif _has_content(row) and not _COMMENT.match(row.cells[0]):
-            is_header = row.cells[: len(headings)] == headings
-            if not is_header:
-                yield row
+        elif _has_content(row) and row.cells[: len(headings)] != headings:
+            yield row
 
 
 def _has_content(row: Row) -> bool:
