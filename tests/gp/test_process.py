@@ -11,6 +11,7 @@ from eigenshape.gp.classifier import classify
 from eigenshape.gp.kernels import Blend, Linear, Matern, Normal, Sum
 from eigenshape.gp.model import Model
 from eigenshape.gp.patches import Patches
+from eigenshape.gp.shared import Shared
 
 FLAT = Normal(0.0, 1e6)
 UNIT = Normal(0.0, 1.0)
@@ -142,10 +143,29 @@ def test_a_fit_recovers_the_noise_and_the_column_that_matters():
     y = np.sin(6 * x[:, :1]) + 0.1 * generator.normal(size=(80, 1))
     kernel = Matern(slice(0, 3), np.ones(3), weight=None, shared=UNIT, each=Normal(0, 2))
     model = Model(kernel, x, y, Normal(-8, 4))
-    theta, _ = model.fit([model.priors[0]], 100)
+    theta, _ = model.fit([(model.priors[0], 100)])
     posterior, inverse_lengths = model.condition(theta), kernel.inverse_lengths(theta[:-1])
     assert np.sqrt(posterior.noise[0] * posterior.variance[0]) == pytest.approx(0.1, rel=0.25)
     assert inverse_lengths[0] > 5 * inverse_lengths[1:].max()
+
+
+def test_a_fit_is_given_up_only_if_it_cannot_beat_its_rival():
+    x, y, _ = data(0, n=40)
+    kernel = Matern(slice(0, 4), np.ones(4), weight=None, shared=UNIT, each=Normal(0, 2))
+    model = Model(kernel, x, y, Normal(-8, 4))
+    starts = [(model.priors[0], 30)]
+    _, least = model.fit(starts)
+    assert model.fit(starts, rival=least + 1)[1] == least
+    assert model.fit(starts, rival=least - 1e4)[1] > least
+
+
+def test_a_shared_kernel_follows_the_points_that_it_is_given():
+    kernel = Sum(Linear([(np.eye(4), UNIT)]), Patches(slice(0, 4), 2, weight=UNIT, each=UNIT))
+    shared, theta = Shared(kernel), np.linspace(-1, 1, 4)
+    for seed, n in [(0, 15), (0, 15), (1, 15), (1, 9), (0, 15)]:
+        x, y, _ = data(seed, n)
+        losses = (Model(k, x, y, UNIT).loss()(np.r_[theta, -1]) for k in (shared, kernel))
+        np.testing.assert_equal(*losses)
 
 
 def test_the_classifier_gives_the_orthant_probability():

@@ -165,15 +165,16 @@ class Linear:
     def cross(self, theta: Array, data: Array) -> Cross:
         factor = np.hstack([f * math.exp(t / 2) for f, t in zip(self._factors, theta, strict=True)])
         covariance = factor @ factor.T
+        known = data @ covariance
 
         def at(x: Array) -> tuple[Array, Array, Callable[[Array, Array], Array]]:
             weighted = x @ covariance
 
             def pull(by_cross: Array, by_own: Array) -> Array:
-                by_x: Array = by_cross @ data @ covariance + 2 * by_own[:, None] * weighted
+                by_x: Array = by_cross @ known + 2 * by_own[:, None] * weighted
                 return by_x
 
-            return weighted @ data.T, np.einsum("ij,ij->i", weighted, x), pull
+            return x @ known.T, np.einsum("ij,ij->i", weighted, x), pull
 
         return at
 
@@ -196,9 +197,19 @@ class Blend:
         return at
 
     def cross(self, theta: Array, data: Array) -> Cross:
-        factor = np.zeros((data.shape[1], 1))
-        factor[self.columns, 0] = np.exp(theta)
-        return Linear([(factor, Normal(0, 1))]).cross(np.zeros(1), data)
+        weights = np.zeros(data.shape[1])
+        weights[self.columns] = np.exp(theta)
+        known = data @ weights
+
+        def at(x: Array) -> tuple[Array, Array, Callable[[Array, Array], Array]]:
+            term = x @ weights
+
+            def pull(by_cross: Array, by_own: Array) -> Array:
+                return np.outer(by_cross @ known + 2 * by_own * term, weights)
+
+            return np.outer(term, known), term**2, pull
+
+        return at
 
 
 class Sum:

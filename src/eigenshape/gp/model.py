@@ -1,5 +1,6 @@
 """A kernel with noise, and the fit of its hyperparameters."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -13,6 +14,9 @@ from eigenshape.gp.posterior import Posterior
 
 REACH = 5.0
 """A fit stays within so many prior deviations, which keeps every exponential finite."""
+
+NEAR = 3.0
+"""A fit that heads this near to its rival's loss may still pass it."""
 
 
 @dataclass(frozen=True)
@@ -77,8 +81,14 @@ class Model:
 
         return at
 
-    def fit(self, starts: Sequence[Array], iterations: int) -> tuple[Array, float]:
-        """The most probable theta that is found from any of the starts, and its loss."""
+    def fit(
+        self, starts: Sequence[tuple[Array, int]], rival: float = math.inf
+    ) -> tuple[Array, float]:
+        """The most probable theta that is found from any of the starts, and its loss.
+
+        Each start comes with its most iterations. It is given up sooner if it cannot beat an
+        earlier one, or the loss `rival`.
+        """
         loss, (means, deviations) = self.loss(), self.priors
 
         # In units of the prior the curvature is near 1, which is what L-BFGS first assumes.
@@ -90,17 +100,20 @@ class Model:
                 beyond, REACH * np.sign(beyond), gradient * deviations
             )
 
-        options = {"maxiter": iterations, "maxfun": 2 * iterations, "ftol": 1e-5, "gtol": 0.02}
-        results = [
-            scipy.optimize.minimize(
-                standardised,
-                (start - means) / deviations,
-                jac=True,
-                method="L-BFGS-B",
-                options=options,
+        results = []
+        for start, iterations in starts:
+            options = {"maxiter": iterations, "maxfun": 2 * iterations, "ftol": 1e-5, "gtol": 0.02}
+            results.append(
+                scipy.optimize.minimize(
+                    standardised,
+                    (start - means) / deviations,
+                    jac=True,
+                    method="L-BFGS-B",
+                    options=options,
+                    callback=_unless_hopeless(rival, iterations),
+                )
             )
-            for start in starts
-        ]
+            rival = min(rival, results[-1].fun)
         best = min(results, key=lambda result: result.fun)
         return means + deviations * np.clip(best.x, -REACH, REACH), float(best.fun)
 
@@ -113,3 +126,17 @@ class Model:
             return posterior
         doubt = Linear([(self._leanings.T * lean / np.sqrt(posterior.variance[0]), Normal(0, 1))])
         return Posterior(Sum(self.kernel, doubt), np.r_[of_kernel, 0], *data)
+
+
+def _unless_hopeless(rival: float, iterations: int) -> Callable[..., None]:
+    """Ends a descent that would not come near the loss `rival`, even at half its present pace."""
+    losses: list[float] = []
+
+    def check(intermediate_result: scipy.optimize.OptimizeResult) -> None:
+        losses.append(intermediate_result.fun)
+        if len(losses) > 2:
+            pace = (losses[-3] - losses[-1]) / 2
+            if losses[-1] - pace / 2 * (iterations - len(losses)) > rival + NEAR:
+                raise StopIteration
+
+    return check

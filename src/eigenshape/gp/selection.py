@@ -81,7 +81,7 @@ def krige(kernel: Kernel, x: Array, y: Array) -> Posterior:
         return Model(kernel, x, y[:, None], _NUGGET)
 
     few = model(_thinned(x), _thinned(y))
-    return model(x, y).condition(few.fit([few.priors[0]], ITERATIONS)[0])
+    return model(x, y).condition(few.fit([(few.priors[0], ITERATIONS)])[0])
 
 
 def _ranges(x: Array) -> Array:

@@ -8,6 +8,7 @@ import numpy as np
 
 from eigenshape.arrays import Array
 from eigenshape.formula import Formula
+from eigenshape.gp.shared import Shared
 from eigenshape.search.composed import Composed
 from eigenshape.search.designs import Designs
 from eigenshape.search.embedding import Embedding
@@ -49,7 +50,8 @@ class Fitter:
         self._must_change_sign = _read_by(
             c.formula for c, r in readings if np.sign(np.clip(r, c.lower, c.upper)) != np.sign(r)
         )
-        self._layout = Layout(embedding, x, self._leaders, fitted, self.used, twins)
+        kernels = Shared(embedding.kernel), Shared(embedding.local_kernel)
+        self._layout = Layout(embedding.bowls, *kernels, x, self._leaders, fitted, self.used, twins)
         reviewed = previous.get("reviewed", 0)
         self._review = not reviewed <= count < reviewed + min(REVIEW_EVERY, reviewed / 3)
         self._previous, self._cautious = previous, cautious

@@ -1,20 +1,23 @@
 """Fits the process of one quantity, and chooses its warp and whether it is noisy."""
 
+import math
 import zlib
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from eigenshape.arrays import Array, Indices
-from eigenshape.gp.kernels import Normal
+from eigenshape.gp.kernels import Kernel, Normal
 from eigenshape.gp.model import Model
-from eigenshape.search.embedding import Embedding
 from eigenshape.search.noise import Twins
 from eigenshape.search.response import Modelled
 from eigenshape.search.warp import Warp
 
 ITERATIONS = {True: 15, False: 8}
 """Of a fit, by whether it restarts."""
+
+MANY = 120
+"""With more results, fits are slow and change little: a review restarts only the last choices."""
 
 ENOUGH_TO_PRUNE = 12
 
@@ -37,9 +40,12 @@ no proof of noise.
 
 
 class Layout(NamedTuple):
-    """The results' inputs x, and the rows of the best, the `fitted` and the `used` ones."""
+    """What all quantities share: an embedding's `bowls` and kernels, the results' inputs x, and
+    the rows of the best, the `fitted` and the `used` ones."""
 
-    embedding: Embedding
+    bowls: Array
+    kernel: Kernel
+    local_kernel: Kernel
     x: Array
     leaders: Indices
     fitted: Indices
@@ -69,6 +75,7 @@ class Quantity:
 
     def __init__(self, layout: Layout, y: Array, role: Role, worse: int, may_log: bool) -> None:
         self._layout, self._y, self._role, self._worse = layout, y, role, worse
+        self._is_long = len(y) > MANY
         self._warps = {False: Warp.around(y, y[layout.leaders], tight=False)}
         if may_log and (logarithm := Warp.logarithmic(y)):
             # Stresses and deflections follow powers of the dimensions.
@@ -94,14 +101,17 @@ class Quantity:
             results=len(self._y),
             checksum=zlib.crc32(self._y.tobytes()),
         )
-        fits = [
-            self._refitted(last._replace(tight=tight), restart=review)
-            for tight in (self._warps if review or is_outlier else [last.tight])
-        ]
-        best = min(fits, key=lambda fit: fit.loss)
+        best = self._refitted(last, restart=review)
+        if (review or is_outlier) and len(self._warps) > 1:
+            turned = last._replace(tight=not last.tight)
+            rewarped = self._refitted(turned, restart=review and not self._is_long, rival=best.loss)
+            best = min(best, rewarped, key=lambda fit: (fit.loss, fit.tight))
         if not review or verdict is not None or len(self._y) < 10:
             return best
-        other = self._refitted(best._replace(noisy=not best.noisy), restart=not best.noisy)
+        turned = best._replace(noisy=not best.noisy)
+        other = self._refitted(
+            turned, restart=turned.noisy and not self._is_long, rival=best.loss + SHOWN * best.noisy
+        )
         exact, noisy = (other, best) if best.noisy else (best, other)
         odds = exact.loss - noisy.loss
         shown = SHOWN if self._role == "objective" else 0
@@ -123,29 +133,30 @@ class Quantity:
         posterior = model.condition(theta, doubting=cautious)
         return Modelled(posterior, self._warps[fit.tight])
 
-    def _refitted(self, fit: Fit, *, restart: bool) -> Fit:
+    def _refitted(self, fit: Fit, *, restart: bool, rival: float = math.inf) -> Fit:
         model, warp = self._model(fit, self._layout.fitted), self._warps[fit.tight]
         prior, last = model.priors[0], np.array(fit.theta)
         if not model.y.any():
             return fit._replace(theta=prior.tolist(), loss=0.0)
         restart = restart or last.shape != prior.shape
-        starts = [prior] if restart else []
+        starts = [(prior, ITERATIONS[True])] if restart else []
         if last.shape == prior.shape:
             nugget = len(model.kernel.priors)
             if abs(last[nugget] - prior[nugget]) > 2.5 * NUGGETS[fit.noisy].deviation:
                 last[nugget] = prior[nugget]
-            starts.append(last)
-        theta, loss = model.fit(starts, ITERATIONS[restart])
+            starts.insert(0, (last, ITERATIONS[restart and not self._is_long]))
         stretch = np.log(warp.inverse(model.y)[1]).mean(axis=1).sum() - np.log(warp.band)
-        return fit._replace(theta=theta.tolist(), loss=loss + model.outputs * float(stretch))
+        of_warp = model.outputs * float(stretch)
+        theta, loss = model.fit(starts, rival - of_warp)
+        return fit._replace(theta=theta.tolist(), loss=loss + of_warp)
 
     def _model(self, fit: Fit, rows: Indices) -> Model:
-        embedding, x = self._layout.embedding, self._layout.x
+        layout, x = self._layout, self._layout.x
         warped = self._warps[fit.tight](self._y)
         # One scale for all the bowls: one that the runs have hardly varied must not become steep.
-        spread = (x @ embedding.bowls.T).std(axis=0).max(initial=0)
+        spread = (x @ layout.bowls.T).std(axis=0).max(initial=0)
         scale = self._worse * warped.std() / spread if spread else 0
-        bowls = list(scale * embedding.bowls) if self._worse else []
+        bowls = list(scale * layout.bowls) if self._worse else []
         depths = [Normal(0, 1.2)] * len(bowls)
-        kernel = embedding.local_kernel if self._role == "group" else embedding.kernel
+        kernel = layout.local_kernel if self._role == "group" else layout.kernel
         return Model(kernel, x[rows], warped[rows], NUGGETS[fit.noisy], bowls, depths)
