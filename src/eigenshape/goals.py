@@ -115,8 +115,8 @@ class Goals:
         self.constraints = tuple(
             part for text in self.texts["constraints"] for part in _constraints(text, given)
         )
-        formulas = [o.formula for o in self.objectives] + [c.formula for c in self.constraints]
-        self.names = tuple(dict.fromkeys(name for formula in formulas for name in formula.names))
+        self.formulas = [o.formula for o in self.objectives] + [c.formula for c in self.constraints]
+        self.names = tuple(dict.fromkeys(name for f in self.formulas for name in f.names))
         self.known = self.names if given is None else given
         self.outputs = tuple(name for name in self.names if name not in self.known)
 

@@ -15,8 +15,9 @@ from eigenshape.evaluate.launcher import Launcher, Site
 from eigenshape.evaluate.lock import sole_driver
 from eigenshape.evaluate.progress import Show, display
 from eigenshape.evaluate.run import Run
-from eigenshape.goals import Goals
+from eigenshape.goals import Goals, as_entries
 from eigenshape.search.evidence import PAUSE_AFTER
+from eigenshape.search.penalties import is_plain_penalty
 from eigenshape.trial import Trial
 
 type Stop = Literal["budget", "target", "time_limit", "exhausted"]
@@ -100,7 +101,8 @@ class _Driver:
         self.waiting: dict[int, float] = {}  # When each may start.
         self.mishaps: Counter[int] = Counter()
         self.failures: list[Trial] = []
-        self.solver_works = any(t.state == "done" and t.origin == "run" for t in study.trials)
+        done = (t for t in study.trials if t.state == "done" and t.origin == "run")
+        self.solver_works = any(not self._penalty(trial) for trial in done)
         self.error: EigenshapeError | None = None  # Raised once the runs under way are in.
         self.exhausted = self.on_target = False
         self.best = ""
@@ -156,11 +158,20 @@ class _Driver:
         last = self.failures[-1]
         folder = self.study.trial_folder(last.id)
         logs = f" Its files are in {folder}." if folder.exists() else ""
+        reason = last.reason or self._penalty(last)
         return StudyPaused(
             f"The study is paused: {len(self.failures)} runs failed and none has succeeded. "
-            f"Trial {last.id}: {str(last.reason).rstrip('.')}.{logs} Mend the solver and run "
+            f"Trial {last.id}: {str(reason).rstrip('.')}.{logs} Mend the solver and run "
             "again. If the designs were not at fault, `retry` the failed trials first."
         )
+
+    def _penalty(self, trial: Trial) -> str | None:
+        """What shows at once that a trial which is done has no result."""
+        for name in self.study.goals.outputs:
+            with suppress(KeyError, EigenshapeError):
+                if is_plain_penalty(size := abs(as_entries(trial.outputs[name], name)).max()):
+                    return f"{name} has the size {size:g}, which stands for no result"
+        return None
 
     def _launch(self) -> bool:
         """Start one run, if one is due."""
@@ -243,10 +254,10 @@ class _Driver:
                 raise
             self.error = self.error or error
         trial = self.study.trial(trial_id)
-        if trial.state == "done":
+        if trial.state == "done" and not self._penalty(trial):
             self.solver_works = True
             self._look_at_best()
-        elif trial.state == "failed":
+        elif trial.state in ("done", "failed"):
             self.failures.append(trial)
 
     def _wind_down(self) -> None:

@@ -41,6 +41,10 @@ def test_the_last_row_by_name_even_after_a_restart(read, text):
     assert read(es.TableResult("f", ["cd", "cl"]), text) == {"cd": 0.1, "cl": 0.9}
 
 
+def test_a_case_may_be_called_by_a_hash_and_a_number(read):
+    assert read(es.TableResult("f", ["cd"]), "load,cd\nbase,0.9\n#1,0.5\n") == {"cd": 0.5}
+
+
 def test_the_mean_of_the_last_rows_or_a_whole_column(read):
     assert read(es.TableResult("f", {"drag": "Cd"}, last=2), OPENFOAM) == {"drag": 0.2}
     assert read(es.TableResult("f", ["Cd"], every=True), OPENFOAM) == {"Cd": [0.5, 0.3, 0.1]}

@@ -168,6 +168,26 @@ def test_rows_of_true_statistics_are_skipped(saved):
     assert digest(saved(named("a", "b", "c") + below)) == RIGHT
 
 
+@pytest.mark.parametrize("number", ["", "7,"])
+def test_statistics_may_be_rounded_abbreviated_or_by_group(saved, number):
+    header, first, *others = named("a", "b", "c").splitlines()
+    below = [
+        "Avg.,3.5,45,0.5,-250",
+        "Mean,3,374,0.9,-35",
+        "Std. dev.,1,569,0.5,304",
+        "Count,3,3,2,2",
+    ]
+    rows = [first, first.replace("a,", "Average,"), *others, *below]
+    text = "".join(f"{number}{line}\n" for line in rows)
+    assert digest(saved(f"{number and 'no,'}{header}\n{text}")) == RIGHT
+
+
+def test_a_design_near_the_mean_of_the_others_is_not_taken_for_it(saved):
+    text = "name,web,span,mass,stress\nlo,1,10,0.5,100\nhi,9,90,2,190\nmean,5,50,1.26,147\n"
+    with pytest.raises(es.EigenshapeError, match=r"line 4.*give it another name"):
+        read(saved(text))
+
+
 @pytest.mark.parametrize("name", ["min", "Max", "mean"])
 def test_a_design_that_is_named_like_a_statistic_is_not_lost(saved, name):
     with pytest.raises(es.EigenshapeError, match=r"line 2.*give it another name"):
@@ -178,7 +198,7 @@ def test_a_design_that_is_named_like_a_statistic_is_not_lost(saved, name):
 @pytest.mark.parametrize("separator", ",;\t")
 @pytest.mark.parametrize(
     "ids",
-    [("#1", "#2", "#3"), ("baseline", "#1", "#2"), ("2nd try", "#1", "#1b"), ("# 1", "# 2", "x")],
+    [("#1", "#2", "#3"), ("baseline", "#1", "#2"), ("# 1", "# 2", "x")],
 )
 def test_a_hash_and_a_number_are_an_id(saved, heading, separator, ids):
     text = named(*ids).replace("name", heading).replace(",", separator)
@@ -196,6 +216,17 @@ def test_ids_with_a_hash_are_kept_between_spaces_and_on_a_sheet(saved, tmp_path)
     assert digest(tmp_path / "runs.xlsx") == RIGHT
 
 
+@pytest.mark.parametrize("comment", ["# 2024-03-01, new mesh from here", "#2, see log"])
+def test_prose_among_named_rows_is_skipped(saved, comment):
+    assert digest(saved(named("a", "b", "c").replace("\nb,", f"\n{comment}\nb,"))) == RIGHT
+
+
+@pytest.mark.parametrize("row", ["#2 3 40 2 100 rerun", "#2 3 40 2"])
+def test_a_numbered_row_of_another_width_is_not_lost(saved, row):
+    with pytest.raises(es.EigenshapeError, match=r"line 3.*values for 5 columns"):
+        read(saved(f"name web span mass stress\n#1 2 30 1 100\n{row}\n#3 4 40 2 120\n"))
+
+
 def test_an_option_may_start_with_a_hash(saved):
     space = Space({"screw": es.Choice("#4", "#6", "M3")})
     found = read(saved("screw,mass\n#4,1\nM3,2\n#6,3\n"), space, Goals("mass", known=["screw"]))
@@ -211,13 +242,29 @@ def test_a_row_that_is_commented_out_is_skipped(saved, ids):
 
 @pytest.mark.parametrize(
     "comment",
-    ["#3,40,0.5,7", "# tried 3, then 4, in vain", "#2 failed, rerun it", "# mm,mm,kg,MPa"],
+    [
+        "#3,40,0.5,7",
+        "# tried 3, then 4, in vain",
+        "#2 failed, rerun it",
+        "# mm,mm,kg,MPa",
+        "# skipped runs 3, 4, 5",
+    ],
 )
 def test_comments_between_rows_are_skipped(saved, comment):
     assert digest(saved(CLEAN.replace("\n3,", f"\n{comment}\n3,"))) == RIGHT
 
 
-@pytest.mark.parametrize("ids", [("#A1", "#A2", "base"), ("! the best", "", ""), ("#1", "#2", "0")])
+@pytest.mark.parametrize(
+    "ids",
+    [
+        ("#A1", "#A2", "base"),
+        ("! the best", "", ""),
+        ("#1", "#2", "0"),
+        ("#3mm web", "base", "thick web"),
+        ("#2", "1a", "1b"),
+        ("#1", "0", "base"),
+    ],
+)
 def test_a_design_that_may_or_may_not_be_commented_out_is_refused(saved, ids):
     with pytest.raises(es.EigenshapeError, match=r"line 2.*starts like a comment"):
         read(saved(named(*ids)))

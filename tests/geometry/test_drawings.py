@@ -136,6 +136,26 @@ def test_an_unpainted_page_frame_is_no_outline(blank, tmp_path):
     assert area(es.read_shape(tmp_path / "a.svg")) == pytest.approx(800)
 
 
+def plate_with_styled_hole(folder, css):
+    (folder / "a.svg").write_text(
+        '<svg xmlns="http://www.w3.org/2000/svg"><rect width="10" height="10" stroke="red"/>'
+        '<g class="holes" fill="none"><rect class="cut" x="4" y="4" width="2" height="2"/></g>'
+        f"<style>{css}</style></svg>"
+    )
+    return folder / "a.svg"
+
+
+@pytest.mark.parametrize("css", [".cut{stroke:red}", "rect{fill:none} .cut{stroke:red}"])
+def test_a_stylesheet_paints_shapes_wherever_it_stands(css, tmp_path):
+    assert area(plate_with_styled_hole(tmp_path, css)) == pytest.approx(96)
+
+
+@pytest.mark.parametrize("css", [".holes rect{stroke:red}", "@media screen{.cut{stroke:red}}"])
+def test_a_shape_is_not_dropped_for_a_style_rule_that_cannot_be_applied(css, tmp_path):
+    with pytest.raises(es.ShapeError, match="inline styles"):
+        es.read_shape(plate_with_styled_hole(tmp_path, css))
+
+
 @pytest.mark.parametrize(("hide", "expected"), [("freeze", 1), ("off", 2)])
 def test_a_frozen_layer_hides_a_whole_block(hide, expected, drawing, tmp_path):
     getattr(drawing.layers.add("old"), hide)()

@@ -104,6 +104,12 @@ def test_obj_with_quadrilaterals_and_normals(tmp_path):
     assert area(tmp_path / "a.obj") == 2
 
 
+def test_an_obj_line_may_go_on_in_the_next(tmp_path):
+    triangle = "v 0 0 {z}\nv {z} 0 {z}\nv 0 2 {z}\nf -3 -2 \\\n-1\n"
+    (tmp_path / "a.obj").write_text(triangle.format(z=1) + triangle.format(z=2))
+    assert area(tmp_path / "a.obj") == 3
+
+
 def test_a_polygon_is_read_right_or_refused(tmp_path):
     corners = "v 2 0 0\nv 2 1 0\nv 1 1 0\nv 1 2 0\nv 0 2 0\nv 0 0 0\n"
     (tmp_path / "convex.obj").write_text(corners + "f 1 2 4 5 6\n")

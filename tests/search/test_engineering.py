@@ -130,6 +130,21 @@ def test_under_noise_the_luckiest_run_is_not_the_best(tmp_path):
     assert es.Study.open(tmp_path).best == study.best
 
 
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("goals", [["f"], ["f", "a"]])
+def test_noise_is_found_in_a_large_import(goals, seed, tmp_path):
+    study = new_study(tmp_path, dict.fromkeys("abc", (0, 1)), minimize=goals)
+    generator = np.random.default_rng(seed)
+    points = generator.random((200, 3))
+    truth = ((points - 0.4) ** 2).sum(axis=1) + 0.2 * np.sin(5 * points[:, 0])
+    measured, lucky = truth + 0.1 * generator.normal(size=200), np.argsort(truth)[60]
+    measured[lucky] = measured.min() - 0.01
+    study.add_many(zip(map(study.space.decode, points), measured, strict=True))
+    assert study.best.id != lucky
+    predicted, _ = study.predict([trial.params for trial in study.trials])["f"]
+    assert np.std(predicted - truth) < 0.05
+
+
 def test_repeats_that_differ_show_noise(tmp_path):
     study = new_study(tmp_path, SQUARE, minimize="f")
     runs = [study.space.decode(u) for u in np.random.default_rng(0).random((12, 2))]

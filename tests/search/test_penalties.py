@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from search.toys import SQUARE, new_study
 
+import eigenshape as es
 from eigenshape.search.designs import Designs
 from eigenshape.search.evidence import Evidence
 
@@ -47,6 +48,38 @@ def test_a_solver_that_only_overflows_has_no_best(tmp_path):
     assert study.ask().id == 6
 
 
+@pytest.mark.parametrize("values", [[1e30], [1e30, 9.99e99]])
+def test_a_stand_in_for_infinity_needs_no_other_result_to_be_known(values, tmp_path):
+    assert told(tmp_path, values, maximize="f").best is None
+
+
+def test_a_solver_that_only_gives_penalties_pauses_the_study(tmp_path):
+    study = new_study(tmp_path, SQUARE, maximize="f")
+    with pytest.raises(es.StudyPaused, match=r"f has the size 1e\+30"):
+        study.run(lambda _: 1e30, budget=30, target=0.99)
+    assert len(study.trials) == 8
+    study.run(lambda p: p["x"], budget=20, target=0.99)
+    assert study.best.params["x"] >= 0.99
+    assert taken_for_failures(study) == []
+
+
+@pytest.mark.parametrize(
+    "goals", [{"minimize": "max(f)"}, {"minimize": "x", "constraints": "max(f) <= 1.5"}]
+)
+def test_a_penalty_in_place_of_a_field_leaves_the_field_modelled(goals, tmp_path):
+    study = told(tmp_path, [{"f": 1e30}, *({"f": [f, 1 / f, 1]} for f in ORDINARY)], **goals)
+    mean, _ = study.predict([study.trials[2].params])["f"]
+    np.testing.assert_allclose(mean, [[1.7, 1 / 1.7, 1]], rtol=0.05)
+
+
+def test_a_field_that_is_too_short_for_new_goals_goes_unused(tmp_path):
+    results = [{"f": f, "s": [1, 2, f][: 3 if f > 1.1 else 1]} for f in ORDINARY]
+    told(tmp_path, results, minimize="f")
+    study = new_study(tmp_path, SQUARE, minimize="f", constraints="s[2] <= 5")
+    assert study.best.outputs["f"] == 1.2
+    assert study.ask().id == len(ORDINARY)
+
+
 def test_a_diverged_run_is_a_failure(tmp_path):
     assert taken_for_failures(told(tmp_path, [*ORDINARY, 3.1416e12], minimize="f")) == [7]
 
@@ -59,8 +92,9 @@ def test_a_diverged_run_is_a_failure(tmp_path):
         ([*ORDINARY, 1e9, 1e9], {"minimize": "x", "constraints": "f >= 1.5"}),
         ([*ORDINARY, 2.345e7, 4.567e9, 1.234e22], {"maximize": "f"}),
         ([*(f * 1e-16 for f in ORDINARY), 0.25], {"minimize": "x", "constraints": "f <= 0.1"}),
+        ([*(f * 1.2345e30 for f in ORDINARY), 2e30], {"minimize": "f"}),
     ],
-    ids=["prices", "within its limit", "capped life", "steep gains", "round-off"],
+    ids=["prices", "within its limit", "capped life", "steep gains", "round-off", "astronomical"],
 )
 def test_a_real_result_is_no_penalty(values, goals, tmp_path):
     assert taken_for_failures(told(tmp_path, values, **goals)) == []

@@ -91,6 +91,17 @@ def test_a_library_does_not_overlook_shapes_in_another_format(tmp_path):
         es.Library(tmp_path, count=1)
 
 
+def test_tables_beside_a_library_are_not_taken_for_its_shapes(tmp_path):
+    for index in range(3):
+        es.write_shape(tmp_path / f"{index}.dat", airfoil(0.02 * index, 0.12, 60))
+    (tmp_path / "polar.csv").write_text("alpha,cl,cd\n0,0.2,0.01\n2,0.4,0.011\n4,0.6,0.013\n")
+    assert len(es.Library(tmp_path, count=1).basis.sample_coordinates) == 3
+    for index in range(3):
+        es.write_shape(tmp_path / f"{index}.csv", circle(1 + index))
+    with pytest.raises(es.EigenshapeError, match=r"0\.dat may be one too"):
+        es.Library(tmp_path, count=1)
+
+
 def test_a_library_needs_no_matching_nodes():
     rng = np.random.default_rng(0)
     radii = np.linspace(0.8, 1.2, 9)

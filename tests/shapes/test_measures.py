@@ -93,3 +93,24 @@ def test_a_mirrored_body_in_the_hole_of_a_ring_adds_up():
     ring, cube = trimesh.creation.annulus(2, 3, 2), trimesh.creation.box()
     cube.invert()
     assert measures.volume(ring + cube) == pytest.approx(ring.volume + 1)
+
+
+def touching_cubes(shift, *, mirrored):
+    first, second = trimesh.creation.box([2, 2, 2]), trimesh.creation.box([2, 2, 2])
+    nodes = second.vertices * [-1 if mirrored else 1, 1, 1] + shift
+    return first + trimesh.Trimesh(nodes, second.faces)
+
+
+@pytest.mark.parametrize("mirrored", [False, True])
+@pytest.mark.parametrize("shift", [[2, 2, 0], [2, 2, 2]])
+def test_bodies_that_touch_at_an_edge_or_a_corner_add_up(shift, mirrored):
+    assert measures.volume(touching_cubes(shift, mirrored=mirrored)) == pytest.approx(16)
+
+
+def test_bodies_that_share_a_face_add_up_or_are_refused():
+    assert measures.volume(touching_cubes([2, 0, 0], mirrored=False)) == pytest.approx(16)
+    with pytest.raises(es.ShapeError, match="mirrored copy"):
+        measures.volume(touching_cubes([2, 0, 0], mirrored=True))
+    pair = touching_cubes([2, 0, 0], mirrored=False)
+    with pytest.raises(es.ShapeError, match="mirrored copy"):
+        measures.volume(trimesh.Trimesh(pair.vertices, [*pair.faces[:12], *pair.faces[12:, ::-1]]))

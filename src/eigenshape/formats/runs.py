@@ -11,9 +11,9 @@ from types import MappingProxyType
 from typing import Any, Literal
 
 from eigenshape.errors import EigenshapeError, suggestion
+from eigenshape.formats.commented import check_comments
 from eigenshape.formats.grids import Row
 from eigenshape.formats.headings import bare, folded
-from eigenshape.formats.marks import with_marked_designs
 from eigenshape.formats.numbers import parse_number
 from eigenshape.formats.summaries import design_rows
 from eigenshape.formats.table import Table, read_table
@@ -82,7 +82,9 @@ def open_table(
     headings = ["" if heading in renames else heading for heading in table.headings]
     for name, heading in renames.items():
         headings[renamed[heading]] = name
-    return with_marked_designs(replace(table, headings=headings, from_spreadsheet=True), names)
+    table = replace(table, headings=headings, from_spreadsheet=True)
+    check_comments(table, names)
+    return table
 
 
 def read_params(table: Table, row: Row, space: Space, columns: Mapping[str, int]) -> Params:

@@ -18,6 +18,7 @@ HEADER_WITHIN = 500
 
 # A spreadsheet's #N/A or #DIV/0! is a value.
 COMMENT = re.compile(r"(?:#(?!N/A|[A-Z/0]+[!?])|%|//|!)+\s*")
+_NUMBERED = re.compile(r"# ?\d+")
 _RULE = re.compile(r"[-=_+:|\s]*")
 _WORKBENCH_LEGEND = re.compile(r"(P\d+) - .+")
 
@@ -33,8 +34,8 @@ class Table:
     separator: str = ""
     from_spreadsheet: bool = False
     """Whether a person may have saved it, rather than a solver."""
-    marked: Sequence[Row] = ()
-    """Left out of `rows`: those that start like a comment, but line up with the headings."""
+    comments: Sequence[Row] = ()
+    """Those among the rows, if they have cells enough to pass for rows."""
 
     def find(self, names: Iterable[str]) -> dict[str, int]:
         """The column of each name that has one, whatever its letter case or unit."""
@@ -153,17 +154,16 @@ def read_table(
         raise EigenshapeError(
             f"{path.name} has too many rows; the limit is {most_rows:,}. Keep those that matter."
         )
-    marked = [row for row in rows if COMMENT.match(row.cells[0])]
-    rows = [row for row in rows if not COMMENT.match(row.cells[0])] if marked else rows
-    if rows and len(rows) + len(marked) > 1 and _holds_units(rows[0]):
+    rows, comments = _without_comments(rows, len(layout.headings))
+    if len(rows) > 1 and _holds_units(rows[0]):
         del rows[0]
     while rows and len(layout.headings) > 1 and _is_note(rows[-1], grid):
         rows.pop()
     # A sheet's cells cannot slip, so what stands right of the headings is only a remark.
-    widths = (len(row.cells) for row in (*rows, *marked))
+    widths = (len(row.cells) for row in rows)
     unnamed = max(widths, default=0) - len(layout.headings) if grid.sheet else 0
     headings = layout.headings + [""] * unnamed
-    return Table(path.name, headings, rows, grid.spaced, grid.separator, marked=marked)
+    return Table(path.name, headings, rows, grid.spaced, grid.separator, comments=comments)
 
 
 def _layout(grid: Grid, names: list[str]) -> _Layout:
@@ -232,10 +232,23 @@ def _body(rows: Iterable[Row], headings: list[str], grid: Grid) -> Iterator[Row]
         if row.cells and row.cells[0][-1:].isdigit() and row.cells[0][0].isdigit():
             yield row
         elif row.cells and COMMENT.match(row.cells[0]):
-            if any(row.cells[1:]) and (not grid.spaced or len(row.cells) == len(headings)):
+            lines_up = not grid.spaced or len(row.cells) == len(headings)
+            if any(row.cells[1:]) and (lines_up or _NUMBERED.fullmatch(row.cells[0])):
                 yield row
         elif _has_content(row) and row.cells[: len(headings)] != headings:
             yield row
+
+
+def _without_comments(rows: list[Row], width: int) -> tuple[list[Row], list[Row]]:
+    """The rows, and the comments. #2 is an id, unless other rows start with a digit."""
+    may_be_ids = not any(row.cells[0][:1].isdigit() for row in rows)
+    kept: list[Row] = []
+    comments: list[Row] = []
+    for row in rows:
+        is_id = may_be_ids and _NUMBERED.fullmatch(row.cells[0])
+        is_data = is_id and (len(row.cells) == width or _is_mostly_numbers(row))
+        (kept if is_data or not COMMENT.match(row.cells[0]) else comments).append(row)
+    return kept, comments
 
 
 def _has_content(row: Row) -> bool:

@@ -23,10 +23,10 @@ def _convinces(state: Mapping[str, Any]) -> bool:
 def best_trial(situation: Situation) -> Trial | None:
     outcomes = Outcomes(situation.space, situation.goals, situation.trials)
     usable = np.flatnonzero(outcomes.finite)
-    if outcomes.best is None or outcomes.costs.shape[1] > 1 or len(usable) < FEWEST_TO_JUDGE:
+    if outcomes.best is None or len(usable) < FEWEST_TO_JUDGE:
         return outcomes.best
     points = np.array([situation.space.encode(outcomes.trials[row].params) for row in usable])
-    is_noisy = Twins(points).disagree(outcomes.costs[usable])
+    is_noisy = Twins(points).disagree(outcomes.costs[usable, :1])
     # A recent proposal's fit spares a new one, which would keep `status` waiting.
     latest = situation.state.get("fit", {})
     is_recent = len(usable) <= 1.5 * latest.get("reviewed", 0)

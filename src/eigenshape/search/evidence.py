@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import compress
 from typing import Self
 
 import numpy as np
@@ -46,10 +47,10 @@ class Evidence:
         kept = sound & np.array([row is not None for row in placed.values()], dtype=bool)
         live = [trial for trial in situation.trials if not trial.excluded]
         failed = [trial for trial in live if trial.state == "failed"]
-        first = outcomes.trials[0].id if outcomes.trials else len(situation.trials)
+        failed += compress(outcomes.trials, ~sound)
+        first = next((t.id for t in compress(outcomes.trials, sound)), len(situation.trials))
         if sum(trial.id < first for trial in failed) >= PAUSE_AFTER:
             failed = [trial for trial in failed if trial.id > first]
-        failed += [trial for trial, good in zip(outcomes.trials, sound, strict=True) if not good]
 
         def stacked(trials: list[Trial]) -> tuple[Indices, Array]:
             rows = {t.id: placed[t.id] if t.id in placed else designs.row_of(t) for t in trials}
@@ -57,7 +58,7 @@ class Evidence:
             width = max([designs.coordinates.stop, *(part.stop for part in designs.known.values())])
             return np.array(list(found), int), np.reshape(list(found.values()), (len(found), width))
 
-        ids, rows = stacked([t for t, good in zip(outcomes.trials, kept, strict=True) if good])
+        ids, rows = stacked(list(compress(outcomes.trials, kept)))
         readings, u = outcomes.readings[kept], rows[:, designs.u]
         sizes = np.array(
             [typical(np.abs(column - np.median(column))) for column in readings.T if len(column)]
@@ -70,7 +71,7 @@ class Evidence:
             tuple(outcomes.constraints),
             ids,
             rows,
-            {name: entries[kept] for name, entries in outcomes.values.items()},
+            outcomes.values if kept.all() else outcomes.values_of(kept),
             outcomes.costs[kept],
             readings,
             violation,

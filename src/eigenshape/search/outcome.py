@@ -1,6 +1,7 @@
 """The finished trials as arrays, and which of them are best. Nothing here is modelled."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -27,18 +28,21 @@ class Outcomes:
         self.goals = goals
         self.trials: list[Trial] = []
         self._results: list[dict[str, Array]] = []
+        tried: set[tuple[int, ...]] = set()
         for trial in trials:
             if trial.state == "done" and not trial.excluded:
                 try:
-                    self._results.append(goals.values(trial.params | trial.measures, trial.outputs))
+                    result = goals.values(trial.params | trial.measures, trial.outputs)
+                    # Goals that came later may ask for entries that a field lacks.
+                    if (lengths := tuple(map(len, result.values()))) not in tried:
+                        for formula in goals.formulas:
+                            formula(result)
+                        tried.add(lengths)
                 except EigenshapeError:
                     continue
                 self.trials.append(trial)
-        self.values = {
-            name: np.array([result[name] for result in self._results])
-            for name in goals.names
-            if len({result[name].size for result in self._results}) == 1
-        }
+                self._results.append(result)
+        self.values = self.values_of(np.ones(len(self.trials), dtype=bool))
         self.constraints = [
             c if self._is_scalar(c.formula) else c.worst_entry() for c in goals.constraints
         ]
@@ -58,6 +62,15 @@ class Outcomes:
         if likely.any():
             self.sound[self.leaders] = True
 
+    def values_of(self, rows: Mask) -> dict[str, Array]:
+        """As `values`, for some rows. A field that a penalty replaced is whole in the others."""
+        results = list(compress(self._results, rows))
+        return {
+            name: np.array([result[name] for result in results])
+            for name in self.goals.names
+            if len({result[name].size for result in results}) == 1
+        }
+
     def beyond_limits(self, readings: Array) -> Array:
         lower, upper = [c.lower for c in self.constraints], [c.upper for c in self.constraints]
         with np.errstate(invalid="ignore", over="ignore"):
@@ -65,7 +78,9 @@ class Outcomes:
         return excess
 
     def _is_scalar(self, formula: Formula) -> bool:
-        return set(formula.names) <= set(self.values) and formula(self.values).shape[1] == 1
+        if set(formula.names) <= set(self.values):
+            return bool(formula(self.values).shape[1] == 1)
+        return bool(self._results) and all(formula(result).size == 1 for result in self._results)
 
     def _table(self, formulas: Sequence[Formula]) -> Array:
         table = np.empty((len(self.trials), len(formulas)))

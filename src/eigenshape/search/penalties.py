@@ -15,6 +15,9 @@ ROUND_OFF = 1e3
 
 STANDS_FOR_INFINITY, OVERFLOWS = 1e20, 1e150
 
+PLAINLY_INFINITY = 9.9e29
+"""A typed value from here up is a penalty even with no ordinary result to compare it with."""
+
 _TYPED = re.compile(r"(\d\.\d0+|9\.9+0*)e.*|3\.402823e\+38")
 """What people type, at 7 digits: a round number, a row of nines, or the largest single float."""
 
@@ -32,20 +35,29 @@ def typical(sizes: Array) -> float:
     return float(distinct[(len(distinct) - 1) // 2]) if distinct else 1.0
 
 
+def is_plain_penalty(size: float) -> bool:
+    return size > OVERFLOWS or (size >= PLAINLY_INFINITY and _is_typed(size))
+
+
+def _is_typed(size: float) -> bool:
+    return bool(_TYPED.fullmatch(f"{size:.6e}"))
+
+
 def penalties(sizes: Array, costs: Array, breaks_limit: Mask) -> Penalties:
     """From the sizes (n,) of one output, and from those costs (n, k) and limits that read it."""
-    usual, overflows = typical(sizes), sizes > OVERFLOWS
+    plain = np.array([is_plain_penalty(size) for size in sizes.tolist()], dtype=bool)
+    usual, overflows = typical(sizes[~plain]), sizes > OVERFLOWS
     large, huge = sizes / LARGE > usual, sizes / HUGE > usual
     if not large.any():
         return Penalties(overflows, overflows)
     # A huge value that does a design no harm is just what is wanted.
-    worst = costs[~large].max(axis=0)
+    worst = costs[~large].max(axis=0, initial=-np.inf)
     harmful = large & (breaks_limit | (costs > worst).any(axis=1))
     _, index, counts = np.unique(sizes, return_inverse=True, return_counts=True)
     # An output that takes a few values only, such as a material's price, repeats them all.
     varies = len(set(index[~large])) > max(2, np.sum(~large) / 2)
     recurs = varies & (counts[index] > 1)
-    typed = large & np.array([bool(_TYPED.fullmatch(f"{size:.6e}")) for size in sizes])
+    typed = large & np.array([_is_typed(size) for size in sizes])
     huge &= sizes > ROUND_OFF
     likely = harmful & (recurs | huge)
     certain = overflows | typed & (likely | huge & (sizes >= STANDS_FOR_INFINITY))

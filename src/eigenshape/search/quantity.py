@@ -17,7 +17,7 @@ ITERATIONS = {True: 15, False: 8}
 """Of a fit, by whether it restarts."""
 
 MANY = 120
-"""With more results, fits are slow and change little: a review restarts only the last choices."""
+"""With more results, fits are slow and change little: reviews restart or weigh noise by turns."""
 
 ENOUGH_TO_PRUNE = 12
 
@@ -56,7 +56,7 @@ class Layout(NamedTuple):
 class Fit(NamedTuple):
     """`tight` picks the stronger warp, which may be the logarithm. `loss` can be compared between
     fits to the same data. `noise_odds` is the log likelihood ratio for noise, as last weighed.
-    `results` counts the data; `checksum` shows corrections."""
+    `results` counts the data, and `reviews` those so far; `checksum` shows corrections."""
 
     theta: list[float]
     tight: bool
@@ -65,6 +65,7 @@ class Fit(NamedTuple):
     noise_odds: float = 0.0
     results: int = 0
     checksum: int = 0
+    reviews: int = 0
 
 
 class Quantity:
@@ -75,7 +76,6 @@ class Quantity:
 
     def __init__(self, layout: Layout, y: Array, role: Role, worse: int, may_log: bool) -> None:
         self._layout, self._y, self._role, self._worse = layout, y, role, worse
-        self._is_long = len(y) > MANY
         self._warps = {False: Warp.around(y, y[layout.leaders], tight=False)}
         if may_log and (logarithm := Warp.logarithmic(y)):
             # Stresses and deflections follow powers of the dimensions.
@@ -96,22 +96,27 @@ class Quantity:
         is_outlier = np.abs(self._warps[False](self._y[-1])).max() > 0.1
         if not (review or is_outlier) and verdict in (None, last.noisy) and self._is_fresh(last):
             return last
+        is_routine = len(self._y) > MANY and last.results > 0.8 * len(self._y)
+        restart = review and not (is_routine and last.reviews % 2)
+        weighs_noise = review and not (is_routine and restart)
         last = last._replace(
             noisy=last.noisy if verdict is None else verdict,
             results=len(self._y),
             checksum=zlib.crc32(self._y.tobytes()),
+            reviews=last.reviews + review,
         )
-        best = self._refitted(last, restart=review)
+        best = self._refitted(last, restart=restart)
         if (review or is_outlier) and len(self._warps) > 1:
             turned = last._replace(tight=not last.tight)
-            rewarped = self._refitted(turned, restart=review and not self._is_long, rival=best.loss)
+            rewarped = self._refitted(turned, restart=restart and not is_routine, rival=best.loss)
             best = min(best, rewarped, key=lambda fit: (fit.loss, fit.tight))
-        if not review or verdict is not None or len(self._y) < 10:
+        if not weighs_noise or verdict is not None or len(self._y) < 10:
             return best
         turned = best._replace(noisy=not best.noisy)
-        other = self._refitted(
-            turned, restart=turned.noisy and not self._is_long, rival=best.loss + SHOWN * best.noisy
-        )
+        if turned.noisy and len(self._y) > MANY:
+            # From an exact fit, which bends to every result, it is a long way to a noisy one.
+            turned = turned._replace(theta=[])
+        other = self._refitted(turned, restart=turned.noisy, rival=best.loss + SHOWN * best.noisy)
         exact, noisy = (other, best) if best.noisy else (best, other)
         odds = exact.loss - noisy.loss
         shown = SHOWN if self._role == "objective" else 0
@@ -144,7 +149,7 @@ class Quantity:
             nugget = len(model.kernel.priors)
             if abs(last[nugget] - prior[nugget]) > 2.5 * NUGGETS[fit.noisy].deviation:
                 last[nugget] = prior[nugget]
-            starts.insert(0, (last, ITERATIONS[restart and not self._is_long]))
+            starts.insert(0, (last, ITERATIONS[restart and len(self._y) <= MANY]))
         stretch = np.log(warp.inverse(model.y)[1]).mean(axis=1).sum() - np.log(warp.band)
         of_warp = model.outputs * float(stretch)
         theta, loss = model.fit(starts, rival - of_warp)

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from eigenshape.errors import EigenshapeError
 from eigenshape.formats.geometry import SUFFIXES, as_geometry
 from eigenshape.geometry import Geometry
@@ -27,18 +29,38 @@ def _shape_files(folder: Path) -> list[Path]:
     suffixes = [path.suffix.lower() for path in files]
     commonest = max(sorted(set(suffixes)), key=suffixes.count, default=None)
     taken = [path for path in files if path.suffix.lower() == commonest]
-    names = {path.stem.casefold() for path in taken}
-    for path in files:
-        if path.stem.casefold() not in names and _are_alike(path, taken[0]):
+    named = {path.stem.casefold(): path for path in taken}
+    copied = {commonest}
+    for path, suffix in zip(files, suffixes, strict=True):
+        namesake = named.get(path.stem.casefold())
+        if (namesake and suffix in copied) or (other := _shape_in(path)) is None:
+            continue
+        shape = _shape_in(namesake or taken[0])
+        if namesake and shape and _is_copy(other, shape):
+            # Reading every copy of a CAD file would take long.
+            copied.add(suffix)
+        elif not shape or _solidity(other) >= _solidity(shape):
             raise EigenshapeError(
-                f"{folder} holds shapes as {commonest}, but {path.name} may be one too. Save them "
-                "all in one format, or move that file out."
+                f"{folder} holds shapes as {commonest}, but {path.name} may be one too. Keep only "
+                "the shapes there, all in one format."
             )
     return taken
 
 
-def _are_alike(first: Path, second: Path) -> bool:
+def _shape_in(path: Path) -> Geometry | None:
     try:
-        return as_geometry(first).is_mesh == as_geometry(second).is_mesh
+        return as_geometry(path)
     except EigenshapeError:
+        return None
+
+
+def _is_copy(first: Geometry, second: Geometry) -> bool:
+    if first.nodes.shape[1] != second.nodes.shape[1]:
         return False
+    gap = np.ptp(first.nodes, axis=0) - np.ptp(second.nodes, axis=0)
+    return bool(np.abs(gap).max() <= 0.05 * second.extent)
+
+
+def _solidity(shape: Geometry) -> tuple[bool, bool]:
+    """A table of results reads as an open curve, which is no rival to outlines or meshes."""
+    return shape.is_mesh, shape.nodes.shape[1] == 2 and any(part.closed for part in shape.parts)

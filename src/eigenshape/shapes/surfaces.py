@@ -4,6 +4,7 @@ import numpy as np
 import scipy
 
 from eigenshape.arrays import Array, Indices
+from eigenshape.errors import ShapeError
 
 
 def area_vectors(nodes: Array, faces: Indices) -> Array:
@@ -63,7 +64,7 @@ def connected(nodes: Array, cells: Indices) -> Indices:
 def solid_volume(nodes: Array, faces: Indices) -> float:
     """Of oriented faces. A shell that is inside out is a cavity only if another holds it."""
     cones = np.einsum("ij,ij->i", nodes[faces[:, 0]], area_vectors(nodes, faces)) / 3
-    shell = connected(nodes, faces)
+    shell = _shells(nodes, faces)
     volumes = np.bincount(shell, cones)
     # The pieces of a cracked surface have no volumes of their own.
     if volumes.min() * volumes.max() >= 0 or _is_cracked(faces):
@@ -81,6 +82,31 @@ def solid_volume(nodes: Array, faces: Indices) -> float:
             bodies.append((corners, low, high, np.sign(volumes[index])))
             volumes[index] = abs(volumes[index])
     return abs(float(volumes.sum()))
+
+
+def _shells(nodes: Array, faces: Indices) -> Indices:
+    """A number for each face. Bodies that touch at edges or corners alone are kept apart."""
+    pairs = np.column_stack(paired(edge_keys(sides(faces)))) // 3
+    links = scipy.sparse.coo_array((np.ones(len(pairs)), pairs.T), (len(faces), len(faces)))
+    shell: Indices = scipy.sparse.csgraph.connected_components(links, directed=False)[1]
+    if 2 * len(pairs) == faces.size:
+        return shell
+    if _overlaps(nodes, faces):
+        raise ShapeError(
+            "The mesh has faces that lie on each other: bodies overlap, or one touches a mirrored "
+            "copy that is inside out. Unite the bodies, and export them again."
+        )
+    apart = np.unique(faces + len(nodes) * shell[:, None].astype(np.intp), return_inverse=True)[1]
+    return connected(nodes, faces) if _is_cracked(apart.reshape(-1, 3)) else shell
+
+
+def _overlaps(nodes: Array, faces: Indices) -> bool:
+    """Whether two faces leave an edge on the same side, facing the same way."""
+    edges = sides(faces)
+    pairs = np.array(paired(edges[:, 0] * len(nodes) + edges[:, 1])) // 3
+    first, second = (area_vectors(nodes, faces[side]) for side in pairs)
+    sizes = np.linalg.norm(first, axis=1) * np.linalg.norm(second, axis=1)
+    return bool((np.vecdot(first, second) > (1 - 1e-9) * sizes).any())
 
 
 def _is_cracked(faces: Indices) -> bool:

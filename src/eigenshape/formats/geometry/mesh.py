@@ -57,7 +57,7 @@ def _tidied(path: Path) -> bytes:
 
 
 def read_obj(path: Path) -> list[Part]:
-    content = _tidied(path)
+    content = _tidied(path).replace(b" \\\n", b" ")
     if re.search(rb"\nf [^\n]*-", content):
         content = b"\n".join(_with_absolute_indices(content))
     pieces = _loaded(content, "obj", split_objects=True, group_material=False, skip_materials=True)

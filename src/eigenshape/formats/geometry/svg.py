@@ -1,6 +1,7 @@
 """SVG drawings, in the units of their viewBox. SVG's y points down, so its sign is changed."""
 
 import io
+import re
 from collections.abc import Iterator
 from copy import copy
 from html import escape
@@ -19,6 +20,7 @@ STEPS = 64
 """Chords to a Bezier curve, or to an arc."""
 
 _DEFINITIONS = ("marker", "mask", "symbol")
+_PLAIN_SELECTOR = re.compile(r"\s*+[\w*-]*([.#][\w-]+)?\s*")
 _LAYER_NAME = "{http://www.inkscape.org/namespaces/inkscape}label"
 
 
@@ -34,14 +36,23 @@ def read(path: Path) -> list[Part]:
     for element in [e for e in root.iter() if e.tag.rpartition("}")[2] in _DEFINITIONS]:
         element[:] = [copy(element)]
         element.tag, element.attrib = "defs", {}
+    # It also applies a stylesheet only to what follows it, and runs rules into each other.
+    sheets = [e for e in root.iter() if e.tag.rpartition("}")[2] == "style"]
+    for sheet in sheets:
+        sheet.text = (sheet.text or "").replace("}", ";}")
+    root[:0] = map(copy, sheets)
     content = io.BytesIO(ElementTree.tostring(root))
     drawing = svgelements.SVG.parse(
         content, reify=False, width=box.width, height=box.height, on_error="raise"
     )
-    return outlines([(label, nodes * [1, -1]) for label, nodes in _strokes(drawing, "")])
+    shapes = list(_shapes(drawing, ""))
+    painted = [(label, shape) for label, shape in shapes if not _is_unpainted(shape)]
+    if len(painted) < len(shapes):
+        _check_paints("".join(sheet.text or "" for sheet in sheets))
+    return outlines([(label, nodes) for label, shape in painted for nodes in _strokes(shape)])
 
 
-def _strokes(group: Any, label: str) -> Iterator[tuple[str, Array]]:
+def _shapes(group: Any, label: str) -> Iterator[tuple[str, Any]]:
     """The label is the name of the outermost group, which is a layer in most editors."""
     import svgelements
 
@@ -52,16 +63,32 @@ def _strokes(group: Any, label: str) -> Iterator[tuple[str, Array]]:
             own = element.values.get("attributes", {})
             name = own.get(_LAYER_NAME) or own.get("id", "")
             is_layer = isinstance(element, svgelements.Group) and not label
-            yield from _strokes(element, name if is_layer else label)
-        elif isinstance(element, svgelements.Shape) and not _is_unpainted(element):
-            m = element.transform
-            for nodes in _subpaths(element.segments(transformed=False)):
-                yield label, nodes @ [[m.a, m.b], [m.c, m.d]] + [m.e, m.f]
+            yield from _shapes(element, name if is_layer else label)
+        elif isinstance(element, svgelements.Shape):
+            yield label, element
+
+
+def _strokes(shape: Any) -> Iterator[Array]:
+    m = shape.transform
+    for nodes in _subpaths(shape.segments(transformed=False)):
+        yield (nodes @ [[m.a, m.b], [m.c, m.d]] + [m.e, m.f]) * [1, -1]
 
 
 def _is_unpainted(element: Any) -> bool:
     """Editors mark the page with a shape that has neither fill nor stroke."""
     return all(element.values.get(paint, "none") == "none" for paint in ("fill", "stroke"))
+
+
+def _check_paints(css: str) -> None:
+    """A rule that svgelements cannot apply may paint a shape that seems to be invisible."""
+    for rule in re.sub(r"(?s)/\*.*?\*/", "", css).split("}"):
+        selectors, _, body = rule.rpartition("{")
+        is_plain = all(map(_PLAIN_SELECTOR.fullmatch, selectors.split(",")))
+        if not is_plain and re.search(r"(fill|stroke)\s*:", body):
+            raise ValueError(
+                f"the style rule {selectors.strip()[:60]!r} may or may not make a shape visible. "
+                "Save it with inline styles, or delete the shapes that have no fill and no stroke"
+            )
 
 
 def _subpaths(segments: Any) -> list[Array]:
