@@ -15,9 +15,9 @@ from eigenshape.evaluate.launcher import Launcher, Site
 from eigenshape.evaluate.lock import sole_driver
 from eigenshape.evaluate.progress import Show, display
 from eigenshape.evaluate.run import Run
-from eigenshape.goals import Goals, as_entries
+from eigenshape.goals import Goals
 from eigenshape.search.evidence import PAUSE_AFTER
-from eigenshape.search.penalties import is_plain_penalty
+from eigenshape.search.penalties import plain_penalty
 from eigenshape.trial import Trial
 
 type Stop = Literal["budget", "target", "time_limit", "exhausted"]
@@ -102,7 +102,7 @@ class _Driver:
         self.mishaps: Counter[int] = Counter()
         self.failures: list[Trial] = []
         done = (t for t in study.trials if t.state == "done" and t.origin == "run")
-        self.solver_works = any(not self._penalty(trial) for trial in done)
+        self.solver_works = any(not plain_penalty(trial, study.goals) for trial in done)
         self.error: EigenshapeError | None = None  # Raised once the runs under way are in.
         self.exhausted = self.on_target = False
         self.best = ""
@@ -158,20 +158,12 @@ class _Driver:
         last = self.failures[-1]
         folder = self.study.trial_folder(last.id)
         logs = f" Its files are in {folder}." if folder.exists() else ""
-        reason = last.reason or self._penalty(last)
+        reason = last.reason or plain_penalty(last, self.study.goals)
         return StudyPaused(
             f"The study is paused: {len(self.failures)} runs failed and none has succeeded. "
             f"Trial {last.id}: {str(reason).rstrip('.')}.{logs} Mend the solver and run "
             "again. If the designs were not at fault, `retry` the failed trials first."
         )
-
-    def _penalty(self, trial: Trial) -> str | None:
-        """What shows at once that a trial which is done has no result."""
-        for name in self.study.goals.outputs:
-            with suppress(KeyError, EigenshapeError):
-                if is_plain_penalty(size := abs(as_entries(trial.outputs[name], name)).max()):
-                    return f"{name} has the size {size:g}, which stands for no result"
-        return None
 
     def _launch(self) -> bool:
         """Start one run, if one is due."""
@@ -254,7 +246,7 @@ class _Driver:
                 raise
             self.error = self.error or error
         trial = self.study.trial(trial_id)
-        if trial.state == "done" and not self._penalty(trial):
+        if trial.state == "done" and not plain_penalty(trial, self.study.goals):
             self.solver_works = True
             self._look_at_best()
         elif trial.state in ("done", "failed"):

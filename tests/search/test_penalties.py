@@ -58,9 +58,11 @@ def test_a_solver_that_only_gives_penalties_pauses_the_study(tmp_path):
     with pytest.raises(es.StudyPaused, match=r"f has the size 1e\+30"):
         study.run(lambda _: 1e30, budget=30, target=0.99)
     assert len(study.trials) == 8
+    assert taken_for_failures(study) == []
+    study.retry(0)
     study.run(lambda p: p["x"], budget=20, target=0.99)
     assert study.best.params["x"] >= 0.99
-    assert taken_for_failures(study) == []
+    assert study.trials[0].outputs == {"f": 0.5}
 
 
 @pytest.mark.parametrize(

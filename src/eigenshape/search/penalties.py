@@ -1,11 +1,15 @@
 """Results such as 1e30 or a recurring 999, by which a solver says that it failed."""
 
 import re
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
 from eigenshape.arrays import Array, Mask
+from eigenshape.errors import EigenshapeError
+from eigenshape.goals import Goals, as_entries
+from eigenshape.trial import Trial
 
 LARGE, HUGE = 100, 1e6
 """So many times an output's typical size."""
@@ -35,7 +39,16 @@ def typical(sizes: Array) -> float:
     return float(distinct[(len(distinct) - 1) // 2]) if distinct else 1.0
 
 
-def is_plain_penalty(size: float) -> bool:
+def plain_penalty(trial: Trial, goals: Goals) -> str | None:
+    """What shows, with no other trial to compare, that this one has no result."""
+    for name in goals.outputs:
+        with suppress(KeyError, EigenshapeError):
+            if _is_plain(size := np.abs(as_entries(trial.outputs[name], name)).max()):
+                return f"{name} has the size {size:g}, which stands for no result"
+    return None
+
+
+def _is_plain(size: float) -> bool:
     return size > OVERFLOWS or (size >= PLAINLY_INFINITY and _is_typed(size))
 
 
@@ -45,7 +58,7 @@ def _is_typed(size: float) -> bool:
 
 def penalties(sizes: Array, costs: Array, breaks_limit: Mask) -> Penalties:
     """From the sizes (n,) of one output, and from those costs (n, k) and limits that read it."""
-    plain = np.array([is_plain_penalty(size) for size in sizes.tolist()], dtype=bool)
+    plain = np.array([_is_plain(size) for size in sizes.tolist()], dtype=bool)
     usual, overflows = typical(sizes[~plain]), sizes > OVERFLOWS
     large, huge = sizes / LARGE > usual, sizes / HUGE > usual
     if not large.any():

@@ -10,6 +10,7 @@ from eigenshape.evaluate.attempt import abandon
 from eigenshape.geometry import Geometry
 from eigenshape.goals import Goals
 from eigenshape.search.outcome import Outcomes
+from eigenshape.search.penalties import plain_penalty
 from eigenshape.space import Space
 from eigenshape.store import Record, Store, Writer
 from eigenshape.study import results
@@ -139,7 +140,7 @@ class Ledger:
         """Make a trial that has no usable result pending again, for the next `run` to solve."""
 
         def pending(trial: Trial) -> Trial:
-            if results.is_usable(trial, self.goals):
+            if results.is_usable(trial, self.goals) and not plain_penalty(trial, self.goals):
                 raise EigenshapeError(
                     f"Trial {trial.id} has a result, so it is not run again. To replace it, "
                     "`tell` the new one as a correction."
