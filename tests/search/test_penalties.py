@@ -59,7 +59,8 @@ def test_a_solver_that_only_gives_penalties_pauses_the_study(tmp_path):
         study.run(lambda _: 1e30, budget=30, target=0.99)
     assert len(study.trials) == 8
     assert taken_for_failures(study) == []
-    study.retry(0)
+    for trial in study.trials:
+        study.retry(trial.id)
     study.run(lambda p: p["x"], budget=20, target=0.99)
     assert study.best.params["x"] >= 0.99
     assert study.trials[0].outputs == {"f": 0.5}
