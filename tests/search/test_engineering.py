@@ -49,16 +49,20 @@ def test_no_run_breaks_a_cheap_constraint_even_after_rounding(tmp_path):
 
 def test_a_measure_of_the_shape_is_a_cheap_constraint(tmp_path):
     goals = {"minimize": "level", "constraints": "perimeter <= 1.1", "measures": "perimeter"}
-    study = solved(tmp_path, HEIGHTS, sag, 15, shape=wire, **goals)
-    lengths = [np.hypot(*np.diff(wire(t.params), axis=0).T).sum() for t in study.trials]
-    assert max(lengths) <= 1.1
+    studies = [
+        solved(tmp_path / str(seed), HEIGHTS, sag, 15, seed=seed, shape=wire, **goals)
+        for seed in range(7)
+    ]
+    wires = [wire(trial.params) for study in studies for trial in study.trials]
+    assert max(np.hypot(*np.diff(nodes, axis=0).T).sum() for nodes in wires) <= 1.1
 
     def heights(x):
         return wire(dict(zip(HEIGHTS, x, strict=True)))
 
     limit = {"type": "ineq", "fun": lambda x: 1.1 - np.hypot(*np.diff(heights(x), axis=0).T).sum()}
     least = minimize(lambda x: heights(x)[:, 1].mean(), np.full(6, -0.05), constraints=limit).fun
-    assert study.best.outputs["level"] == pytest.approx(least, rel=0.01)
+    reached = np.median([study.best.outputs["level"] for study in studies])
+    assert reached == pytest.approx(least, rel=0.01)
 
 
 def test_a_design_that_cannot_be_built_is_never_run(tmp_path):

@@ -39,3 +39,12 @@ def test_a_loaded_wire_hangs_as_a_parabola(whole):
 def test_a_study_reopened_as_its_model_changes_goes_on_as_an_uninterrupted_one(whole, tmp_path):
     parts = hung(tmp_path, EARLY, EARLY + 1, EARLY + 2, EARLY + 6)
     assert np.array_equal(designs(parts), designs(whole))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_first_steps_each_follow_one_wave_from_the_longest_on(seed, tmp_path):
+    study = new_study(tmp_path, HEIGHTS, seed, shape=wire, minimize="f")
+    steps = np.array([list(trial.params.values()) for trial in study.ask(4)[1:]])
+    waves = np.sin(np.outer([1, 2, 3], np.pi * KNOTS[1:-1]))
+    lengths = np.linalg.norm(steps, axis=1) * np.linalg.norm(waves, axis=1)
+    assert (np.abs(np.vecdot(steps, waves)) > 0.9 * lengths).all()

@@ -16,6 +16,9 @@ LARGE_BATCH = 8
 
 REACH = 0.35
 
+BLUR = 0.1
+"""The share of the other directions in a step along one."""
+
 
 def start_designs(
     situation: Situation, designs: Designs, evidence: Evidence
@@ -36,7 +39,9 @@ def start_designs(
         centre = evidence.rows[np.argmin(evidence.ids), designs.u]
     middle = designs.at(centre)
     tangent = middle and designs.tangent(middle.u, middle.row)
+    turn = len(designs.tried) - 1
     if tangent and (step := ironing(designs, tangent)) is not None:
+        turn -= 1
         # From the baseline it is always the same design, so it is run once.
         yield repaired(designs, np.clip(tangent.u + step, 0, 1), tangent)
         if len(evidence.rows) > 1 and evidence.leaders()[0] > 0:
@@ -44,8 +49,7 @@ def start_designs(
     steps = generator.normal(size=(16, space.columns))
     # While everything fails, smooth changes to the baseline are no better than any others.
     if tangent and (len(evidence.rows) or len(evidence.failed) < 3):
-        directions = bold_directions(designs, tangent)
-        steps = steps @ directions.T @ directions
+        steps = _along(bold_directions(designs, tangent), designs, steps, turn)
     steps /= np.abs(steps).max(axis=1, keepdims=True)
     reach = _reach(situation, evidence, generator)
     if len(evidence.pending) >= LARGE_BATCH:
@@ -59,6 +63,18 @@ def start_designs(
     for u in points[np.argsort(-_gaps(points, designs.tried), kind="stable")]:
         yield repaired(designs, u, tangent) or retreated(designs, u, centre, generator)
     yield from anywhere(designs, generator)
+
+
+def _along(directions: Array, designs: Designs, normals: Array, turn: int) -> Array:
+    """Steps along the directions. The first turns follow one change of shape each, either way: in
+    a mixture, a gain along one is masked by a loss along another."""
+    steps: Array = normals @ directions.T @ directions
+    steps /= np.abs(steps).max(axis=1, keepdims=True)
+    basis = designs.workshop.basis
+    if basis is None or turn not in range(len(directions) - basis.hidden.sum()):
+        return steps
+    lead = directions[turn] / np.abs(directions[turn]).max()
+    return np.where(basis.hidden, steps, np.sign(normals[:, :1]) * lead + BLUR * steps)
 
 
 def _reach(situation: Situation, evidence: Evidence, generator: np.random.Generator) -> float:
