@@ -51,7 +51,7 @@ def test_a_measure_of_the_shape_is_a_cheap_constraint(tmp_path):
     goals = {"minimize": "level", "constraints": "perimeter <= 1.1", "measures": "perimeter"}
     studies = [
         solved(tmp_path / str(seed), HEIGHTS, sag, 15, seed=seed, shape=wire, **goals)
-        for seed in range(7)
+        for seed in range(24)
     ]
     wires = [wire(trial.params) for study in studies for trial in study.trials]
     assert max(np.hypot(*np.diff(nodes, axis=0).T).sum() for nodes in wires) <= 1.1
