@@ -17,11 +17,14 @@ def check_comments(table: Table, names: Sequence[str]) -> None:
     """
     columns = {found[0] for found in candidates(names, table.headings).values()}
     designs = [row for row in table.comments if _holds_design(row, columns - {0})]
-    alike = Counter(_pattern(row.cells[0]) for row in table.rows) if designs else Counter()
+    if not designs:
+        return
+    alike = Counter(_pattern(row.cells[0]) for row in table.rows)
+    # A lone id 0 above #1 and #2 does not show that those are struck out.
+    too_few = 0 if 0 in columns else len(designs)
     for row in designs:
         first = row.cells[0]
-        # A lone 0 above #1 and #2 does not show that those are struck out.
-        if alike[_pattern(COMMENT.sub("", first, count=1))] <= (0 not in columns) * len(designs):
+        if alike[_pattern(COMMENT.sub("", first, count=1))] <= too_few:
             raise table.error(
                 row,
                 f"{first[:60]!r} starts like a comment, but the row holds a design. Delete the "

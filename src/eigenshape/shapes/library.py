@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -30,12 +31,12 @@ def _shape_files(folder: Path) -> list[Path]:
     commonest = max(sorted(set(suffixes)), key=suffixes.count, default=None)
     taken = [path for path in files if path.suffix.lower() == commonest]
     named = {path.stem.casefold(): path for path in taken}
-    copied = {commonest}
+    copied, first = {commonest}, cache(lambda: _shape_in(taken[0]))
     for path, suffix in zip(files, suffixes, strict=True):
         namesake = named.get(path.stem.casefold())
         if (namesake and suffix in copied) or (other := _shape_in(path)) is None:
             continue
-        shape = _shape_in(namesake or taken[0])
+        shape = _shape_in(namesake) if namesake else first()
         if namesake and shape and _is_copy(other, shape):
             # Reading every copy of a CAD file would take long.
             copied.add(suffix)

@@ -44,10 +44,9 @@ def oriented(nodes: Array, faces: Indices) -> Indices:
     count = len(faces)
     rows = np.concatenate([left // 3, left // 3 + count])
     columns = np.concatenate([right // 3 + count * clash, right // 3 + count * ~clash])
-    links = scipy.sparse.coo_array((np.ones(len(rows)), (rows, columns)), (2 * count, 2 * count))
-    total, component = scipy.sparse.csgraph.connected_components(links, directed=False)
+    component = _components(2 * count, rows, columns)
     areas = np.linalg.norm(area_vectors(nodes, faces), axis=1)
-    support = np.bincount(component[:count], areas, minlength=total)
+    support = np.bincount(component[:count], areas, minlength=component.max() + 1)
     rank = np.argsort(np.argsort(support))
     turn = rank[component[count:]] > rank[component[:count]]
     return np.where(turn[:, None], faces[:, ::-1], faces)
@@ -55,10 +54,14 @@ def oriented(nodes: Array, faces: Indices) -> Indices:
 
 def connected(nodes: Array, cells: Indices) -> Indices:
     """A number for each segment or triangle, which is equal for those that hang together."""
-    ring = (cells.ravel(), np.roll(cells, 1, axis=1).ravel())
-    links = scipy.sparse.coo_array((np.ones(cells.size), ring), (len(nodes), len(nodes)))
-    piece: Indices = scipy.sparse.csgraph.connected_components(links, directed=False)[1]
-    return piece[cells[:, 0]]
+    return _components(len(nodes), cells.ravel(), np.roll(cells, 1, axis=1).ravel())[cells[:, 0]]
+
+
+def _components(count: int, starts: Indices, stops: Indices) -> Indices:
+    """A number for each of `count` items, which is equal for those that these links join."""
+    links = scipy.sparse.coo_array((np.ones(len(starts)), (starts, stops)), (count, count))
+    component: Indices = scipy.sparse.csgraph.connected_components(links, directed=False)[1]
+    return component
 
 
 def solid_volume(nodes: Array, faces: Indices) -> float:
@@ -86,10 +89,9 @@ def solid_volume(nodes: Array, faces: Indices) -> float:
 
 def _shells(nodes: Array, faces: Indices) -> Indices:
     """A number for each face. Bodies that touch at edges or corners alone are kept apart."""
-    pairs = np.column_stack(paired(edge_keys(sides(faces)))) // 3
-    links = scipy.sparse.coo_array((np.ones(len(pairs)), pairs.T), (len(faces), len(faces)))
-    shell: Indices = scipy.sparse.csgraph.connected_components(links, directed=False)[1]
-    if 2 * len(pairs) == faces.size:
+    left, right = paired(edge_keys(sides(faces)))
+    shell = _components(len(faces), left // 3, right // 3)
+    if 2 * len(left) == faces.size:
         return shell
     if _overlaps(nodes, faces):
         raise ShapeError(
