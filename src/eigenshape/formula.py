@@ -151,7 +151,8 @@ class Formula:
                 return traced.traced(evaluator.eval("", previously_parsed=self.tree))
         except (ValueError, IndexError, OverflowError) as error:
             sizes = ", ".join(f"{n} has {v.value.shape[-1]} value(s)" for n, v in names.items())
-            raise EigenshapeError(f"Cannot compute {self.text!r} when {sizes}: {error}") from None
+            cause = str(error).strip()
+            raise EigenshapeError(f"Cannot compute {self.text!r} when {sizes}: {cause}.") from None
 
 
 class _Evaluator(simpleeval.SimpleEval):  # type: ignore[misc]

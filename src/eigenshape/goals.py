@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -43,8 +44,9 @@ class Constraint:
     def margins(self, values: Mapping[str, Array]) -> Array:
         """How far (..., k) each entry is inside each finite limit; negative when outside."""
         value = self.formula(values)
-        sides = [(value - self.lower, self.lower), (self.upper - value, self.upper)]
-        return np.concatenate([gap for gap, limit in sides if math.isfinite(limit)], axis=-1)
+        sides = [(1, self.lower), (-1, self.upper)]
+        gaps = [sign * (value - limit) for sign, limit in sides if math.isfinite(limit)]
+        return np.concatenate(gaps, axis=-1)
 
     def is_met(self, values: Mapping[str, Array]) -> bool:
         """For one design. Round numbers add up as on paper: 0.1 + 0.2 is not above 0.3."""
@@ -142,6 +144,12 @@ class Goals:
             if c.cheap
             and not c.is_met({n: as_entries(known.get(n, np.nan), n) for n in c.formula.names})
         ]
+
+    @cached_property
+    def deciders(self) -> list[Formula]:
+        """One number for each goal: the objectives, then each simulated limit's worst entry."""
+        limits = [c.worst_entry().formula for c in self.constraints if not c.cheap]
+        return [objective.formula for objective in self.objectives] + limits
 
     def costs(self, values: Mapping[str, Array]) -> Array:
         """The objectives (..., objectives), signed so that less is better."""

@@ -16,8 +16,10 @@ from eigenshape.evaluate.lock import sole_driver
 from eigenshape.evaluate.progress import Show, display
 from eigenshape.evaluate.run import Run
 from eigenshape.goals import Goals
+from eigenshape.search.best import assured_cost
 from eigenshape.search.evidence import PAUSE_AFTER
 from eigenshape.search.penalties import plain_penalty
+from eigenshape.search.situation import Situation
 from eigenshape.trial import Trial
 
 type Stop = Literal["budget", "target", "time_limit", "exhausted"]
@@ -43,6 +45,8 @@ class Driven(Site, Protocol):
     def front(self) -> Sequence[Trial]: ...
     @property
     def best(self) -> Trial | None: ...
+    def situation(self) -> Situation: ...
+    def has_result(self, trial: Trial, /) -> bool: ...
     def trial(self, trial_id: int, /) -> Trial: ...
     def ask(self, *, origin: Literal["run"]) -> Trial: ...
     def record(self, trial_id: int, outputs: Any, /) -> object: ...
@@ -101,8 +105,8 @@ class _Driver:
         self.waiting: dict[int, float] = {}  # When each may start.
         self.mishaps: Counter[int] = Counter()
         self.failures: list[Trial] = []
-        done = (t for t in study.trials if t.state == "done" and t.origin == "run")
-        self.solver_works = any(not plain_penalty(trial, study.goals) for trial in done)
+        solved = (trial for trial in study.trials if trial.origin == "run" and not trial.excluded)
+        self.solver_works = any(map(study.has_result, solved))
         self.error: EigenshapeError | None = None  # Raised once the runs under way are in.
         self.exhausted = self.on_target = False
         self.best = ""
@@ -272,15 +276,11 @@ class _Driver:
             return
         self.on_target = False
         for leader in self.study.front[:1]:
-            self.best = f"best {objectives[0].text} = {self.study.objective_values(leader)[0]:.6g}"
-            # Under noise `best` fits a model, so it is asked only once some run is good enough.
-            self.on_target = self._reaches_target(leader) and self._reaches_target(self.study.best)
-
-    def _reaches_target(self, trial: Trial | None) -> bool:
-        if trial is None or self.limits.target is None:
-            return False
-        gap = self.study.objective_values(trial)[0] - self.limits.target
-        return bool(self.study.goals.objectives[0].sign * gap <= 0)
+            value, sign = self.study.objective_values(leader)[0], objectives[0].sign
+            self.best = f"best {objectives[0].text} = {value:.6g}"
+            # Under noise a model is fitted, so that waits until some run is good enough.
+            if target is not None and sign * value <= sign * target:
+                self.on_target = assured_cost(self.study.situation()) <= sign * target
 
     def _report(self, starting: int = 0) -> None:
         if self.show:

@@ -59,6 +59,8 @@ def _extreme(over_field: Callable[..., Any], of_two: Callable[..., Any]) -> Call
 
 def pick(field: Traced, index: int | slice) -> Traced:
     entries = np.atleast_1d(np.arange(field.value.shape[-1])[index])
+    if not len(entries):
+        raise IndexError("the slice holds no entry")
 
     def back(gradient: Array) -> None:
         whole = np.zeros((*gradient.shape[:-1], field.value.shape[-1]))

@@ -158,6 +158,15 @@ def test_a_broken_solver_is_mended_and_retried(cli):
     assert "Trials    2 done" in cli("run")
 
 
+def test_penalties_are_listed_and_retried_as_failures(cli):
+    solver = '[solver]\ncommand = ["sh", "solve.sh", "{outputs}"]\n'
+    cli.write("study.toml", HEAD.replace("3", "9") + solver)
+    cli.write("solve.sh", """echo '{"f": 1e30}' > "$1"\n""")
+    assert "The study is paused" in cli.refuses("run")
+    assert "The result is a penalty" in cli("status")
+    assert cli("retry", "study.toml", "--failed").count("is pending again") == 8
+
+
 def test_the_run_section_reaches_the_driver(cli):
     cli.write("study.toml", HEAD + '[run]\nslurm = ["-p cfd"]\nsetup = "module load su2"')
     backend = es.StudyFile().run_options()["backend"]

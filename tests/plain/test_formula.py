@@ -122,7 +122,7 @@ def test_what_is_not_arithmetic_is_refused_when_it_is_read(text, message):
         Formula(text)
 
 
-@pytest.mark.parametrize("text", ["s[5]", "s + s[1:3]", "max(s[9:])"])
+@pytest.mark.parametrize("text", ["s[5]", "s + s[1:3]", "max(s[9:])", "sum(s[5:9])"])
 def test_fields_of_the_wrong_size_are_named(text):
     with pytest.raises(es.EigenshapeError, match="s has 5 value"):
         Formula(text)(batch())

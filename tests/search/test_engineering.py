@@ -149,8 +149,35 @@ def test_noise_is_found_in_a_large_import(goals, seed, tmp_path):
     assert np.std(predicted - truth) < 0.05
 
 
-def test_repeats_that_differ_show_noise(tmp_path):
+def test_noise_is_found_in_an_objective_that_is_new(tmp_path):
+    study, generator = new_study(tmp_path, SQUARE, minimize="mass"), np.random.default_rng(0)
+    runs = [study.space.decode(u) for u in generator.random((120, 2))]
+    noisy = [bowl(p)["f"] + 0.05 * generator.normal() for p in runs]
+    study.add_many((p, {"f": f, "mass": p["x"]}) for p, f in zip(runs, noisy, strict=True))
+    study.add({"x": 0.5, "y": 0.7}, {"f": min(noisy) - 0.01, "mass": 0.5})
+    study.cancel(study.ask().id)
+    assert bowl(new_study(tmp_path, SQUARE, minimize="f").best.params)["f"] < 0.03
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_lucky_run_does_not_reach_the_target(sign, tmp_path):
+    goals, generator = {"minimize" if sign > 0 else "maximize": "f"}, np.random.default_rng(0)
+    study = new_study(tmp_path, SQUARE, **goals)
+
+    def solve(p):
+        return sign * (1 + bowl(p)["f"] + 0.1 * generator.normal())
+
+    study.run(solve, budget=15)
+    study.add_many((trial.params, solve(trial.params)) for trial in study.trials[:5])
+    study.add({"x": 0.3, "y": 0.8}, sign * 0.8)
+    assert study.run(solve, budget=25, target=sign * 0.87) == "budget"
+    assert study.run(solve, budget=50, target=sign * 1.1) == "target"
+
+
+@pytest.mark.parametrize("penalties", [0, 8])
+def test_repeats_that_differ_show_noise(penalties, tmp_path):
     study = new_study(tmp_path, SQUARE, minimize="f")
+    study.add_many(({"x": 1.0, "y": k / 8}, 1e30) for k in range(penalties))
     runs = [study.space.decode(u) for u in np.random.default_rng(0).random((12, 2))]
     study.add_many((p, bowl(p)["f"]) for p in runs)
     for error in (0.01, 0.0, -0.01):

@@ -83,6 +83,56 @@ def test_a_field_that_is_too_short_for_new_goals_goes_unused(tmp_path):
     assert study.ask().id == len(ORDINARY)
 
 
+@pytest.mark.parametrize(
+    "goals",
+    [{"minimize": "sum(s[3:6])"}, {"minimize": "s"}, {"constraints": "norm(s[3:]) <= 1"}],
+)
+def test_a_stored_field_that_gives_new_goals_no_number_is_never_the_best(goals, tmp_path):
+    told(tmp_path, [{"s": [1, 2, f]} for f in ORDINARY], minimize="max(s)")
+    study = new_study(tmp_path, SQUARE, **({"minimize": "x"} | goals))
+    assert study.best is None
+    assert study.retry(0).state == "pending"
+
+
+@pytest.mark.parametrize("endless", [1e30, sys.float_info.max, np.inf])
+@pytest.mark.parametrize("always", [True, False])
+@pytest.mark.parametrize("limit", ["min(life) >= 1e5", "life >= 1e5", "life[:2] >= 1e5"])
+def test_an_endless_entry_that_no_goal_feels_is_no_penalty(limit, always, endless, tmp_path):
+    def solve(p):
+        unloaded = endless if always or p["y"] < 0.4 else 1e9
+        return {"life": [10 ** (4 + 3 * p["x"]), 10 ** (4.8 + p["y"]), unloaded]}
+
+    study = new_study(tmp_path, SQUARE, minimize="x + y", constraints=limit)
+    study.run(solve, budget=22)
+    assert not study.failures()
+    assert study.objective_values(study.best)[0] == pytest.approx(1 / 3 + 0.2, rel=0.1)
+
+
+@pytest.mark.parametrize("entry", [1e30, np.inf, np.nan])
+@pytest.mark.parametrize("objective", ["max(f)", "mean(f)", "f[1]", "1 / sum(f)"])
+def test_an_endless_entry_that_a_goal_feels_is_a_failure(objective, entry, tmp_path):
+    results = [*({"f": [1, f]} for f in ORDINARY), {"f": [1, entry]}]
+    assert taken_for_failures(told(tmp_path, results, minimize=objective)) == [7]
+
+
+def test_a_lone_penalty_has_no_entry_to_pick_and_fails_the_run(tmp_path):
+    study = new_study(tmp_path, SQUARE, minimize="s[1]")
+    study.run(lambda p: {"s": 1e30 if p["x"] == 0.5 else [p["x"], p["y"]]}, budget=6)
+    assert study.failures() == {0: "s has the size 1e+30, which stands for no result."}
+
+
+@pytest.mark.parametrize("penalties", [[1e30], [1e10], [9999] * 3])
+def test_a_penalty_is_not_feasible_and_can_be_retried(penalties, tmp_path):
+    study = told(tmp_path, ORDINARY + penalties, minimize="f")
+    failed = list(study.failures())
+    assert failed == list(range(7, 7 + len(penalties)))
+    assert study.to_dataframe()["feasible"].tolist() == [True] * 7 + [False] * len(penalties)
+    assert [study.retry(key).state for key in failed] == ["pending"] * len(penalties)
+    assert not study.failures()
+    with pytest.raises(es.EigenshapeError, match="has a result"):
+        study.retry(0)
+
+
 def test_a_diverged_run_is_a_failure(tmp_path):
     assert taken_for_failures(told(tmp_path, [*ORDINARY, 3.1416e12], minimize="f")) == [7]
 

@@ -151,6 +151,20 @@ def test_a_misspelt_output_costs_no_run(tmp_path):
     assert study.best.id == 0
 
 
+@pytest.mark.parametrize("is_excluded", [True, False])
+def test_a_broken_solver_pauses_a_study_whose_results_do_not_count(is_excluded, tmp_path):
+    study = es.Study(tmp_path, oval.problem(shape=None))
+    study.run(oval.solve, budget=2)
+    if is_excluded:
+        for trial in study.trials:
+            study.exclude(trial.id)
+    else:
+        study = es.Study(tmp_path, oval.problem(shape=None, minimize="noise"))
+    with pytest.raises(es.StudyPaused, match="division by zero"):
+        study.run(lambda _: 1 / 0, budget=40)
+    assert study.spent == 10
+
+
 def test_a_result_that_failed_only_under_earlier_goals_counts_again(tmp_path):
     study = es.Study(tmp_path, oval.problem(shape=None, constraints="moment <= 1"))
     assert study.tell(study.ask().id, {"drag": 1, "moment": math.nan}).state == "failed"

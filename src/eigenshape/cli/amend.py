@@ -32,7 +32,8 @@ def cancel(
 ) -> None:
     """Withdraw pending trials and end their solvers. They then cost no budget."""
     study = open_study(path)
-    _each(study, _chosen(study, ids, "pending", pending), study.cancel, "is cancelled")
+    every = [trial.id for trial in study.pending] if pending else None
+    _each(study, _chosen(ids, every, "pending"), study.cancel, "is cancelled")
 
 
 def retry(
@@ -42,7 +43,8 @@ def retry(
 ) -> None:
     """Make trials without a usable result pending again, for the next `run` to solve."""
     study = open_study(path)
-    _each(study, _chosen(study, ids, "failed", failed), study.retry, "is pending again")
+    every = list(study.failures()) if failed else None
+    _each(study, _chosen(ids, every, "failed"), study.retry, "is pending again")
 
 
 def exclude(path: StudyArgument, ids: Ids) -> None:
@@ -57,10 +59,10 @@ def include(path: StudyArgument, ids: Ids) -> None:
     _each(study, ids, study.include, "is included")
 
 
-def _chosen(study: Study, ids: list[int] | None, state: str, every: bool) -> list[int]:
-    if bool(ids) == every:
+def _chosen(ids: list[int] | None, every: list[int] | None, state: str) -> list[int]:
+    if bool(ids) == (every is not None):
         raise EigenshapeError(f"Give either the ids of trials or --{state}.")
-    chosen = ids or [trial.id for trial in study.trials if trial.state == state]
+    chosen = ids or every or []
     if not chosen:
         typer.echo(f"There is no {state} trial.")
     return chosen

@@ -44,7 +44,7 @@ def summary(study: Study, budget: int | None) -> dict[str, Any]:
         "imported": sum(trial.origin == "add" for trial in trials),
         "pending": [trial.id for trial in trials if trial.state == "pending"],
         "excluded": [trial.id for trial in trials if trial.excluded],
-        "failures": [{"id": t.id, "reason": t.reason} for t in trials if t.state == "failed"],
+        "failures": [{"id": key, "reason": reason} for key, reason in study.failures().items()],
         "obstacles": _obstacles(
             outcomes, sum(t.state == "done" and not t.excluded for t in trials)
         ),

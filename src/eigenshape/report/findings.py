@@ -31,9 +31,7 @@ class Findings:
         self.basis = basis if basis is not None and len(basis.variances) else None
         standing = self.standing
         self.outlook = outlook(standing)
-        self.failures = failure_kinds(
-            (t.id, t.reason) for t in standing.trials if t.state == "failed"
-        )
+        self.failures = failure_kinds(study.failures().items())
         self.picks = _evenly(standing.front, MOST_PICKS) if len(study.goals.objectives) > 1 else []
         self._shapes: dict[int, Geometry | None] = {}
 

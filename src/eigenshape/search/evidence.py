@@ -12,7 +12,7 @@ from eigenshape.goals import Constraint, Objective
 from eigenshape.search import pareto
 from eigenshape.search.designs import Designs
 from eigenshape.search.outcome import Outcomes
-from eigenshape.search.penalties import typical
+from eigenshape.search.penalties import has_endless_entry, typical
 from eigenshape.search.situation import Situation
 from eigenshape.trial import Trial
 
@@ -25,6 +25,7 @@ class Evidence:
     """The n results, with fields as in `Outcomes`, and the rows of the `failed` and `pending`.
 
     `violation` (n,) sums the excess over all limits, each in units of its typical size.
+    `values` lacks a field with an endless entry, which no model could follow.
     """
 
     objectives: tuple[Objective, ...]
@@ -66,12 +67,13 @@ class Evidence:
         violation = np.abs(u - np.clip(u, 0, 1)).sum(axis=1) * ~outcomes.in_bounds[kept]
         if sizes.size:
             violation += (outcomes.excess[kept] / sizes).sum(axis=1)
+        values = outcomes.values if kept.all() else outcomes.values_of(kept)
         return cls(
             situation.goals.objectives,
             tuple(outcomes.constraints),
             ids,
             rows,
-            outcomes.values if kept.all() else outcomes.values_of(kept),
+            {name: entries for name, entries in values.items() if not has_endless_entry(entries)},
             outcomes.costs[kept],
             readings,
             violation,

@@ -10,7 +10,7 @@ from eigenshape.errors import EigenshapeError
 from eigenshape.formula import Formula
 from eigenshape.goals import Goals
 from eigenshape.search import pareto
-from eigenshape.search.penalties import penalties
+from eigenshape.search.penalties import output_sizes, penalties
 from eigenshape.space import Space
 from eigenshape.trial import Trial
 
@@ -35,8 +35,9 @@ class Outcomes:
                     result = goals.values(trial.params | trial.measures, trial.outputs)
                     # Goals that came later may ask for entries that a field lacks.
                     if (lengths := tuple(map(len, result.values()))) not in tried:
-                        for formula in goals.formulas:
-                            formula(result)
+                        goals.costs(result)
+                        for constraint in goals.constraints:
+                            constraint.formula(result)
                         tried.add(lengths)
                 except EigenshapeError:
                     continue
@@ -61,6 +62,7 @@ class Outcomes:
         self.sound = self.finite & ~certain & ~likely
         if likely.any():
             self.sound[self.leaders] = True
+        self.feasible &= self.sound
 
     def values_of(self, rows: Mask) -> dict[str, Array]:
         """As `values`, for some rows. A field that a penalty replaced is whole in the others."""
@@ -97,7 +99,7 @@ class Outcomes:
         for name in self.goals.outputs:
             costs = self.costs[rows][:, [name in o.formula.names for o in self.goals.objectives]]
             excess = self.excess[rows][:, [name in c.formula.names for c in self.constraints]]
-            sizes = np.array([np.abs(self._results[row][name]).max() for row in rows])
+            sizes = output_sizes(self.goals, name, [self._results[row] for row in rows])
             found[:, rows] |= penalties(sizes, costs, excess.max(axis=1, initial=0) > 0)
         return found
 

@@ -1,6 +1,7 @@
 """Results such as 1e30 or a recurring 999, by which a solver says that it failed."""
 
 import re
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from eigenshape.arrays import Array, Mask
 from eigenshape.errors import EigenshapeError
-from eigenshape.goals import Goals, as_entries
+from eigenshape.goals import Goals
 from eigenshape.trial import Trial
 
 LARGE, HUGE = 100, 1e6
@@ -39,13 +40,46 @@ def typical(sizes: Array) -> float:
     return float(distinct[(len(distinct) - 1) // 2]) if distinct else 1.0
 
 
+def output_size(
+    goals: Goals, name: str, values: Mapping[str, Array], ceiling: float = STANDS_FOR_INFINITY
+) -> float:
+    """The magnitude of one design's output. Entries past `ceiling` count if they change a goal.
+
+    So `min(life)` takes no offence at the 1e30 of an element that bears no load.
+    """
+    sizes = np.abs(values[name])
+    largest = float(sizes.max())
+    if largest >= ceiling > sizes.min():
+        rest = float(sizes[sizes < ceiling].max())
+        capped = {**values, name: values[name].clip(-rest, rest)}
+        with suppress(EigenshapeError):
+            if all(np.array_equal(goal(values), goal(capped)) for goal in goals.deciders):
+                return rest
+    return largest
+
+
+def output_sizes(goals: Goals, name: str, results: Sequence[Mapping[str, Array]]) -> Array:
+    """For designs side by side, where a lesser entry may stand out too."""
+    sizes = np.array([output_size(goals, name, values) for values in results])
+    ceiling = LARGE * typical(sizes)
+    for row in np.flatnonzero(sizes > ceiling):
+        sizes[row] = min(sizes[row], output_size(goals, name, results[row], ceiling))
+    return sizes
+
+
 def plain_penalty(trial: Trial, goals: Goals) -> str | None:
     """What shows, with no other trial to compare, that this one has no result."""
-    for name in goals.outputs:
-        with suppress(KeyError, EigenshapeError):
-            if _is_plain(size := np.abs(as_entries(trial.outputs[name], name)).max()):
+    with suppress(EigenshapeError):
+        values = goals.values(trial.params | trial.measures, trial.outputs)
+        for name in goals.outputs:
+            if _is_plain(size := output_size(goals, name, values)):
                 return f"{name} has the size {size:g}, which stands for no result"
     return None
+
+
+def has_endless_entry(values: Array) -> bool:
+    """Whether these values (n, k) are a field's, of which some stand for infinity."""
+    return values.shape[1] > 1 and bool(np.abs(values).max(initial=0) >= PLAINLY_INFINITY)
 
 
 def _is_plain(size: float) -> bool:

@@ -3,6 +3,7 @@
 import numbers
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 
 from eigenshape.errors import EigenshapeError
@@ -12,7 +13,7 @@ from eigenshape.goals import Goals
 from eigenshape.search.outcome import Outcomes
 from eigenshape.search.penalties import plain_penalty
 from eigenshape.space import Space
-from eigenshape.store import Record, Store, Writer
+from eigenshape.store import Record, Snapshot, Store, Writer
 from eigenshape.study import results
 from eigenshape.trial import Trial, plain_outputs
 
@@ -24,6 +25,7 @@ class Ledger:
     store: Store
     space: Space
     goals: Goals
+    _known_penalties: tuple[Snapshot, frozenset[int]] | None = None
 
     def _trials(self) -> list[Trial]:
         """Shared with the store's cache: never hand these to the user."""
@@ -73,7 +75,35 @@ class Ledger:
     def is_feasible(self, trial: Trial) -> bool:
         """Whether it has a result, lies within the bounds and meets every constraint."""
         included = replace(_checked_trial(trial), excluded=False)
-        return bool(Outcomes(self.space, self.goals, [included]).feasible.any())
+        alone = Outcomes(self.space, self.goals, [included])
+        return bool(alone.feasible.any()) and trial.id not in self._penalties()
+
+    def has_result(self, trial: Trial) -> bool:
+        """Whether it has outputs that give every goal a number, and that are no penalty."""
+        is_penalty = trial.id in self._penalties() or plain_penalty(trial, self.goals)
+        return results.is_usable(trial, self.goals) and not is_penalty
+
+    def failures(self) -> dict[int, str]:
+        """By id, the reasons why trials failed or count as failed."""
+        penalties = self._penalties()
+        return {
+            trial.id: trial.reason or "The result is a penalty, and counts as a failure."
+            for trial in self._trials()
+            if trial.state == "failed" or trial.id in penalties
+        }
+
+    def _penalties(self) -> frozenset[int]:
+        """The ids of the results that are penalties. Most show only beside the other results."""
+        snapshot = self.store.snapshot()
+        if self._known_penalties is None or self._known_penalties[0] is not snapshot:
+            trials = [record.trial for record in snapshot.records]
+            waiting = {trial.id for trial in trials if trial.state == "pending"}
+            # Or the last of a recurring 9999 could not be retried: alone, it passes for real.
+            trials += [old for key in sorted(waiting) for old in self.store.history(key)[-1:]]
+            outcomes = Outcomes(self.space, self.goals, trials)
+            found = compress(outcomes.trials, outcomes.finite & ~outcomes.sound)
+            self._known_penalties = snapshot, frozenset(trial.id for trial in found) - waiting
+        return self._known_penalties[1]
 
     def is_admissible(self, trial: Trial) -> bool:
         """Whether its design is within the present bounds and cheap constraints."""
@@ -140,7 +170,7 @@ class Ledger:
         """Make a trial that has no usable result pending again, for the next `run` to solve."""
 
         def pending(trial: Trial) -> Trial:
-            if results.is_usable(trial, self.goals) and not plain_penalty(trial, self.goals):
+            if self.has_result(trial):
                 raise EigenshapeError(
                     f"Trial {trial.id} has a result, so it is not run again. To replace it, "
                     "`tell` the new one as a correction."

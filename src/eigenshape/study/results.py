@@ -1,14 +1,14 @@
 """What a solver's answer makes of a trial."""
 
 import json
+import math
 import time
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
 
-import numpy as np
-
 from eigenshape.errors import EigenshapeError
 from eigenshape.goals import Goals
+from eigenshape.search.penalties import output_size, plain_penalty
 from eigenshape.trial import Outputs, Trial, plain_outputs
 
 
@@ -22,11 +22,17 @@ def named(returned: object, goals: Goals) -> Outputs:
 def finished(trial: Trial, outputs: Outputs, goals: Goals) -> Trial:
     """Done, or failed if the goals come out as no number. Raises if they cannot be worked out."""
     values = goals.values(trial.params | trial.measures, outputs)
-    checked = {name: values[name] for name in goals.outputs}
-    checked |= dict(zip([o.text for o in goals.objectives], goals.costs(values), strict=True))
-    checked |= {c.text: c.formula(values) for c in goals.constraints if not c.cheap}
-    for name, entries in checked.items():
-        if not np.isfinite(entries).all():
+    try:
+        goals.costs(values)
+        decided = [(formula.text, formula(values)[0]) for formula in goals.deciders]
+    except EigenshapeError:
+        # A lone 1e30 in place of a field has no entry to pick.
+        if reason := plain_penalty(done(trial, outputs), goals):
+            return failed(trial, f"{reason}.", outputs)
+        raise
+    sizes = [(name, output_size(goals, name, values)) for name in goals.outputs]
+    for name, number in sizes + decided:
+        if not math.isfinite(number):
             return failed(trial, f"{name} is not a finite number.", outputs)
     return done(trial, outputs)
 
