@@ -62,7 +62,7 @@ def output_sizes(goals: Goals, name: str, results: Sequence[Mapping[str, Array]]
     """For designs side by side, where a lesser entry may stand out too."""
     sizes = np.array([output_size(goals, name, values) for values in results])
     ceiling = LARGE * typical(sizes)
-    for row in np.flatnonzero(sizes > ceiling):
+    for row in np.flatnonzero(sizes > ceiling).tolist():
         sizes[row] = min(sizes[row], output_size(goals, name, results[row], ceiling))
     return sizes
 
