@@ -15,6 +15,9 @@ type Cross = Callable[[Array], tuple[Array, Array, Callable[[Array, Array], Arra
 """From points (m, columns) to their covariance (m, n) with the data, their own variance (m,), and
 the pull from those two back to the points."""
 
+TIP = 0.05
+"""In length-scales."""
+
 
 class Normal(NamedTuple):
     """The prior of one entry of theta."""
@@ -38,6 +41,13 @@ def squared_distances(a: Array, b: Array) -> Array:
     squares += np.einsum("...j,...j->...", a, a)[..., None]
     squares += np.einsum("...j,...j->...", b, b)[..., None, :]
     return np.maximum(squares, 0, out=squares)
+
+
+def matern12(squares: Array) -> tuple[Array, Array]:
+    """Matern 1/2, with its tip rounded off so that a climb has slopes everywhere."""
+    r = np.sqrt(squares + TIP**2)
+    correlation = np.exp(TIP - r)
+    return correlation, correlation / (-2 * r)
 
 
 def matern32(squares: Array) -> tuple[Array, Array]:

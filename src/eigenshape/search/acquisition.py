@@ -30,11 +30,13 @@ class Acquisition:
     """A `Score` of rows, as a logarithm. Runs under way are believed to come out as predicted.
 
     `leaders` are the rows of the best designs, as the model sees them. With `only`, the result in
-    that row of the evidence is the one to beat.
+    that row of the evidence is the one to beat. `daring` widens the objectives' deviations.
     """
 
-    def __init__(self, models: Models, only: int | None = None, caution: float = CAUTION) -> None:
-        evidence = models.evidence
+    def __init__(
+        self, models: Models, only: int | None = None, caution: float = CAUTION, daring: float = 1.0
+    ) -> None:
+        evidence, self._daring = models.evidence, daring
         self._embedding, self._signs = models.embedding, models.signs
         costs = models.costs(evidence.rows)
         self.leaders = evidence.rows[evidence.leaders(costs)]
@@ -72,8 +74,9 @@ class Acquisition:
         beliefs = [response(points) for response in self._objectives]
         means = np.array([belief.mean for belief in beliefs]).T * self._signs
         deviations = np.array([belief.deviation for belief in beliefs]).T
-        total, by_means, by_deviations = log_volume_improvement(means, deviations, *self._boxes)
-        slopes = list(zip(beliefs, (by_means * self._signs).T, by_deviations.T, strict=True))
+        daring = self._daring
+        total, by_means, by_wider = log_volume_improvement(means, daring * deviations, *self._boxes)
+        slopes = list(zip(beliefs, (by_means * self._signs).T, daring * by_wider.T, strict=True))
         for response, lower, upper, weight in self._chances:
             belief = response(points)
             value, by_mean, by_deviation = log_within(belief.mean, belief.deviation, lower, upper)

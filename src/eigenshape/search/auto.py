@@ -24,6 +24,10 @@ PATIENCE = 8
 SUSPICION = 12
 """After so many, one run tests for noise."""
 
+DARING = 1.25
+"""On a simulated front, small, sure gains are always to be had between two neighbours. Wider
+deviations keep them from crowding out the runs that move the front."""
+
 SWINGS = (3, 1 / 3)
 """Along the limit on a field, safe runs and bold ones take turns. At any one caution, most runs
 break the limit somewhere, yet their steps are too short to show a slope through the noise."""
@@ -82,7 +86,8 @@ class Auto:
             yield from scouts(designs, evidence, surrogate.embedding, generator)
         row = challenger(evidence, surrogate.embedding) if turn == 1 else None
         swing = SWINGS[len(situation.trials) % 2] if surrogate.has_groups else 1
-        score = Acquisition(surrogate, only=row, caution=swing * CAUTION)
+        daring = DARING if evidence.has_simulated_front else 1
+        score = Acquisition(surrogate, only=row, caution=swing * CAUTION, daring=daring)
         if row is not None:
             gap = (score.leaders - evidence.rows[evidence.leaders()[0]])[:, designs.u]
             size = abs(gap).max() / 4

@@ -64,6 +64,7 @@ class ShapeEmbedding:
         ironed: bool,
         crossed: bool,
         early: bool,
+        front: bool,
     ) -> None:
         variances = np.empty(0) if basis is None else basis.variances
         modes = len(variances)
@@ -95,7 +96,7 @@ class ShapeEmbedding:
         prior = Prior(
             self._relevance, modes, columns, sensitivities, of_shape, len(forms), len(patches)
         )
-        self.kernel = prior.kernel(crossed=crossed, early=early)
+        self.kernel = prior.kernel(crossed=crossed, early=early, front=front)
         self.local_kernel = prior.local_kernel()
         self.walls, self.bowls = prior.walls(), prior.bowls
 
@@ -121,7 +122,7 @@ class ShapeEmbedding:
         return squared_distances(rows[:, : len(scale)] @ scale, others[:, : len(scale)] @ scale)
 
 
-_MADE: WeakKeyDictionary[Eigenbasis, dict[tuple[int, bool, bool, bool, bool], ShapeEmbedding]]
+_MADE: WeakKeyDictionary[Eigenbasis, dict[tuple[int, bool, bool, bool, bool, bool], ShapeEmbedding]]
 _MADE = WeakKeyDictionary()
 
 
@@ -134,7 +135,8 @@ def embedding_for(designs: Designs, evidence: Evidence, energies: bool = True) -
     columns = designs.space.columns
     crossed = columns * (columns + 3) / 2 <= max(len(evidence.rows), LONG_STUDY)
     made = {} if basis is None else _MADE.setdefault(basis, {})
-    if (key := (columns, energies, ironed, crossed, len(evidence.rows) <= EARLY)) not in made:
+    early, front = len(evidence.rows) <= EARLY, evidence.has_simulated_front
+    if (key := (columns, energies, ironed, crossed, early, front)) not in made:
         made[key] = ShapeEmbedding(basis, *key)
     return made[key]
 

@@ -25,10 +25,12 @@ class Evidence:
     """The n results, with fields as in `Outcomes`, and the rows of the `failed` and `pending`.
 
     `violation` (n,) sums the excess over all limits, each in units of its typical size.
-    `values` lacks a field with an endless entry, which no model could follow.
+    `values` lacks a field with an endless entry, which no model could follow. A front is
+    simulated if at least two objectives need the solver.
     """
 
     objectives: tuple[Objective, ...]
+    has_simulated_front: bool
     constraints: tuple[Constraint, ...]
     ids: Indices
     rows: Array
@@ -68,8 +70,10 @@ class Evidence:
         if sizes.size:
             violation += (outcomes.excess[kept] / sizes).sum(axis=1)
         values = outcomes.values if kept.all() else outcomes.values_of(kept)
+        objectives, outputs = situation.goals.objectives, set(situation.goals.outputs)
         return cls(
-            situation.goals.objectives,
+            objectives,
+            sum(not outputs.isdisjoint(objective.formula.names) for objective in objectives) > 1,
             tuple(outcomes.constraints),
             ids,
             rows,

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from eigenshape.arrays import Array
-from eigenshape.gp.kernels import Blend, Kernel, Linear, Matern, Normal, Sum, matern32
+from eigenshape.gp.kernels import Blend, Kernel, Linear, Matern, Normal, Sum, matern12, matern32
 from eigenshape.gp.patches import Patches
 from eigenshape.search.waves import PATCH_WAVES
 
@@ -40,12 +40,15 @@ class Prior:
         self._of_shape = slice(2 * count, 2 * count + of_shape)
         self.bowls = picks[self._of_shape]
 
-    def kernel(self, *, crossed: bool, early: bool) -> Kernel:
+    def kernel(self, *, crossed: bool, early: bool, front: bool) -> Kernel:
         """`crossed` if there may be results enough to learn how the parameters curve together.
 
-        While it is `early`, the results are too few to tell patches from single axes.
+        While it is `early`, the results are too few to tell patches from single axes. A simulated
+        `front` spreads the runs over the box, far out where the axes' squares are most uncertain
+        and would lure the search into corners. So patches take their place.
         """
         axes, modes, columns = len(self._relevance), self._modes, self._columns
+        patchwork = front and self._patches > 0
         terms: list[Kernel] = [
             Matern(
                 slice(0, axes),
@@ -53,16 +56,16 @@ class Prior:
                 weight=Normal(1 if self._patches else 0, 2),
                 shared=Normal(0, 1),
                 each=None if early and self._patches and axes == modes else Normal(0, 1.5),
-                profile=matern32,
+                profile=matern12 if patchwork else matern32,
             ),
-            Linear(self._trend()),
+            Linear(self._trend(squares=not patchwork)),
         ]
         if len(self.bowls):
             terms.append(Blend(self._of_shape, [Normal(0.5, 1.2)] * len(self.bowls)))
         if self._patches:
             # Transition, separation and stress peaks arise in a few places, each on its own.
-            weight = Normal(0.5, 1.5 if early else 3)
-            terms.append(Patches(self._bends, self._patches, weight=weight, each=Normal(0, 2)))
+            weight, each = Normal(0.5, 1.5 if early else 3), Normal(0, 1.2 if front else 2)
+            terms.append(Patches(self._bends, self._patches, weight=weight, each=each))
         if axes < columns or (modes and crossed):
             # What the kept modes miss of the parameters, and what is too smooth for the first term.
             terms.append(self._on_parameters(weight=Normal(-3, 3), each=None))
@@ -83,19 +86,20 @@ class Prior:
         group = np.hstack([self._slopes, *(2 * push for push in self._pushes[1::2])])
         return np.asarray(group * math.sqrt(12) / np.linalg.norm(group))
 
-    def _trend(self) -> list[tuple[Array, Normal]]:
+    def _trend(self, *, squares: bool) -> list[tuple[Array, Normal]]:
+        """Without `squares`, only hidden parameters curve one by one, and energies count less."""
         curvatures = self._squares[:, : len(self._relevance)] * (12 * self._relevance)
         groups = [
             (self._slopes, Normal(-1, 3)),
             *((push, Normal(3, 3)) for push in self._pushes),
-            (curvatures, Normal(2, 3)),
-            *((energy[:, None], Normal(0, 3)) for energy in self._energies.T),
+            (curvatures[:, 0 if squares else self._modes :], Normal(2, 3)),
+            *((energy[:, None], Normal(0 if squares else -2.5, 3)) for energy in self._energies.T),
         ]
         if self._modes:
             # The shape may say nothing of the cost, which then curves along each parameter.
             share = 12 / self._columns
-            u, squares = self._plain[:, self._modes :], self._squares[:, self._modes :]
-            bowl = share * squares.sum(axis=1, keepdims=True)
-            parts = [math.sqrt(share) * u, math.sqrt(3 * share) * squares, bowl]
-            groups.append((np.hstack(parts), Normal(-2, 4)))
+            u, of_u = self._plain[:, self._modes :], self._squares[:, self._modes :]
+            bowl = share * of_u.sum(axis=1, keepdims=True)
+            each = [math.sqrt(3 * share) * of_u] if squares else []
+            groups.append((np.hstack([math.sqrt(share) * u, *each, bowl]), Normal(-2, 4)))
         return groups
