@@ -8,7 +8,7 @@ from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process import kernels as theirs
 
 from eigenshape.gp.classifier import classify
-from eigenshape.gp.kernels import Blend, Linear, Matern, Normal, Sum
+from eigenshape.gp.kernels import Blend, Linear, Matern, Normal, Sum, matern12
 from eigenshape.gp.model import Model
 from eigenshape.gp.patches import Patches
 from eigenshape.gp.shared import Shared
@@ -83,6 +83,7 @@ def full_model(seed, k=1):
     kernel = Sum(
         Matern(slice(0, 3), np.array([1, 2, 0.5]), weight=None, shared=UNIT, each=UNIT),
         Matern(np.array([1, 3]), np.ones(2), weight=UNIT, shared=UNIT),
+        Matern(slice(1, 3), np.ones(2), weight=UNIT, shared=UNIT, each=UNIT, profile=matern12),
         Linear([(generator.normal(size=(4, 2)), UNIT), (np.eye(4)[:, :1], UNIT)]),
         Blend(slice(2, 4), [UNIT] * 2),
         Patches(slice(0, 4), 2, weight=UNIT, each=UNIT),

@@ -32,7 +32,7 @@ def test_the_gradient(goals, tmp_path):
     study.add_many([*runs, *((study.space.decode(u), "no mesh") for u in points[10:13])])
     study.ask()
     surrogate = Surrogate.fit(study.situation())
-    score = Acquisition(surrogate)
+    score = Acquisition(surrogate, daring=1.25)
     rows = np.array([surrogate.designs.at(u).row for u in points[13:]])
     expected = numerical_gradient(lambda rows: score(rows)[0].sum(), rows, step=1e-5)
     np.testing.assert_allclose(score(rows)[1](), expected, atol=2e-3 * np.abs(expected).max())

@@ -41,6 +41,21 @@ def test_a_study_reopened_as_its_model_changes_goes_on_as_an_uninterrupted_one(w
     assert np.array_equal(designs(parts), designs(whole))
 
 
+@pytest.mark.parametrize("hidden", [{}, {"grade": (0.0, 1.0)}], ids=["shown", "hidden"])
+def test_the_front_between_opposite_loads_is_made_of_parabolas(hidden, tmp_path):
+    def solve(p):
+        down = energy(p)["energy"] + (p.get("grade", 0.8) - 0.8) ** 2
+        return {"down": down, "up": down - 4 * wire(p)[:, 1].mean()}
+
+    study = new_study(tmp_path, HEIGHTS | hidden, shape=wire, minimize=["down", "up"])
+    study.run(solve, 40, progress=False)
+    down, up = np.array([study.objective_values(trial) for trial in study.front]).T
+    # The parabola t (x^2 - x) costs t^2 / 6 - t / 3 and t^2 / 6 + t / 3, for t from -1 to 1.
+    t = 1.5 * (up - down)
+    assert np.median((up + down) / 2 - t**2 / 6) < 0.01
+    assert np.diff(np.sort([-1, *t, 1])).max() < 0.4
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_the_first_steps_each_follow_one_wave_from_the_longest_on(seed, tmp_path):
     study = new_study(tmp_path, HEIGHTS, seed, shape=wire, minimize="f")
