@@ -50,13 +50,14 @@ class Constraint:
 
     def is_met(self, values: Mapping[str, Array]) -> bool:
         """For one design. Round numbers add up as on paper: 0.1 + 0.2 is not above 0.3."""
-        least = self.margins(values).min()
-        if least >= 0:
+        margins = self.margins(values)
+        if (least := margins.min()) >= 0:
             return True
         if self.strict:
             return False
         value, pull = self.formula.with_gradient(values)
-        slopes = pull(np.ones(value.shape))
+        # Only the worst entry's terms count: a huge entry elsewhere excuses nothing.
+        slopes = pull(1.0 * (np.arange(len(value)) == margins.argmin() % len(value)))
         with np.errstate(all="ignore"):
             terms = [np.abs(slope * values[name]).max() for name, slope in slopes.items()]
         inputs = (entry for name in self.formula.names for entry in values[name].tolist())

@@ -174,6 +174,13 @@ def test_a_lucky_run_does_not_reach_the_target(sign, tmp_path):
     assert study.run(solve, budget=50, target=sign * 1.1) == "target"
 
 
+def test_a_target_waits_for_results_enough_to_judge_noise_by(tmp_path):
+    study = new_study(tmp_path, SQUARE, minimize="f")
+    study.add_many([({"x": 0.2, "y": 0.2}, 0.5), ({"x": 0.2, "y": 0.2}, 1.5)])
+    study.add({"x": 0.8, "y": 0.8}, 1.2)
+    assert study.run(lambda _: 1.0, budget=3, target=0.6) == "budget"
+
+
 @pytest.mark.parametrize("penalties", [0, 8])
 def test_repeats_that_differ_show_noise(penalties, tmp_path):
     study = new_study(tmp_path, SQUARE, minimize="f")

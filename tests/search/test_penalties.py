@@ -105,6 +105,7 @@ def test_an_endless_entry_that_no_goal_feels_is_no_penalty(limit, always, endles
     study = new_study(tmp_path, SQUARE, minimize="x + y", constraints=limit)
     study.run(solve, budget=22)
     assert not study.failures()
+    assert study.predict(study.best.params)["life"].mean.shape == (3,)
     assert study.objective_values(study.best)[0] == pytest.approx(1 / 3 + 0.2, rel=0.1)
 
 
@@ -113,6 +114,15 @@ def test_an_endless_entry_that_no_goal_feels_is_no_penalty(limit, always, endles
 def test_an_endless_entry_that_a_goal_feels_is_a_failure(objective, entry, tmp_path):
     results = [*({"f": [1, f]} for f in ORDINARY), {"f": [1, entry]}]
     assert taken_for_failures(told(tmp_path, results, minimize=objective)) == [7]
+
+
+@pytest.mark.parametrize("endless", [1e30, np.inf])
+@pytest.mark.parametrize("limit", ["s <= allowed", "max(s / allowed) <= 1"])
+def test_an_entry_may_have_no_limit(limit, endless, tmp_path):
+    results = [{"s": [f, 30], "allowed": [1.5, endless]} for f in ORDINARY]
+    study = told(tmp_path, results, minimize="x", constraints=limit)
+    assert [study.is_feasible(trial) for trial in study.trials] == [f < 1.5 for f in ORDINARY]
+    assert study.ask().id == len(ORDINARY)
 
 
 def test_a_lone_penalty_has_no_entry_to_pick_and_fails_the_run(tmp_path):

@@ -24,7 +24,7 @@ def best_trial(situation: Situation) -> Trial | None:
 
 
 def assured_cost(situation: Situation) -> float:
-    """The best trial's first cost: under noise, the worse of the measured and the expected one."""
+    """The best trial's first cost: under noise, no less than the model is fairly sure of."""
     outcomes = Outcomes(situation.space, situation.goals, situation.trials)
     trial, expected = _under_noise(situation, outcomes) or (outcomes.best, -math.inf)
     if trial is None:
@@ -33,12 +33,15 @@ def assured_cost(situation: Situation) -> float:
 
 
 def _under_noise(situation: Situation, outcomes: Outcomes) -> tuple[Trial, float] | None:
-    """The model's choice with its expected first cost, if the solver is shown to be noisy."""
+    """The model's choice if the solver is shown to be noisy, and its expected first cost plus one
+    standard deviation."""
     usable = np.flatnonzero(outcomes.sound)
-    if outcomes.best is None or len(usable) < FEWEST_TO_JUDGE:
+    if outcomes.best is None:
         return None
     points = np.array([situation.space.encode(outcomes.trials[row].params) for row in usable])
     is_noisy = Twins(points).disagree(outcomes.costs[usable, :1])
+    if len(usable) < FEWEST_TO_JUDGE:
+        return (outcomes.best, math.inf) if is_noisy else None
     if is_noisy is False or (is_noisy is None and _seemed_exact(situation, len(usable))):
         return None
     with one_thread():
@@ -47,10 +50,10 @@ def _under_noise(situation: Situation, outcomes: Outcomes) -> tuple[Trial, float
             return None
         evidence, objective = surrogate.evidence, situation.goals.objectives[0]
         leader = evidence.leaders(surrogate.costs(evidence.rows))[0]
-        expected = surrogate.predict_rows(evidence.rows[[leader]])[objective.text].mean[0]
+        mean, std = surrogate.predict_rows(evidence.rows[[leader]])[objective.text]
     if evidence.violation[leader] > 0:
         return None
-    return situation.trials[evidence.ids[leader]], objective.sign * float(expected)
+    return situation.trials[evidence.ids[leader]], float(objective.sign * mean[0] + std[0])
 
 
 def _seemed_exact(situation: Situation, results: int) -> bool:

@@ -12,7 +12,7 @@ from eigenshape.goals import Constraint, Objective
 from eigenshape.search import pareto
 from eigenshape.search.designs import Designs
 from eigenshape.search.outcome import Outcomes
-from eigenshape.search.penalties import has_endless_entry, typical
+from eigenshape.search.penalties import tamed, typical
 from eigenshape.search.situation import Situation
 from eigenshape.trial import Trial
 
@@ -25,8 +25,7 @@ class Evidence:
     """The n results, with fields as in `Outcomes`, and the rows of the `failed` and `pending`.
 
     `violation` (n,) sums the excess over all limits, each in units of its typical size.
-    `values` lacks a field with an endless entry, which no model could follow. A front is
-    simulated if at least two objectives need the solver.
+    A front is simulated if at least two objectives need the solver.
     """
 
     objectives: tuple[Objective, ...]
@@ -77,7 +76,7 @@ class Evidence:
             tuple(outcomes.constraints),
             ids,
             rows,
-            {name: entries for name, entries in values.items() if not has_endless_entry(entries)},
+            {name: tamed(entries) for name, entries in values.items()},
             outcomes.costs[kept],
             readings,
             violation,

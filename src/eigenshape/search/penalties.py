@@ -50,11 +50,10 @@ def output_size(
     sizes = np.abs(values[name])
     largest = float(sizes.max())
     if largest >= ceiling > sizes.min():
-        rest = float(sizes[sizes < ceiling].max())
-        capped = {**values, name: values[name].clip(-rest, rest)}
+        capped = {**values, name: values[name].clip(-ceiling / 2, ceiling / 2)}
         with suppress(EigenshapeError):
             if all(np.array_equal(goal(values), goal(capped)) for goal in goals.deciders):
-                return rest
+                return float(sizes[sizes < ceiling].max())
     return largest
 
 
@@ -77,9 +76,13 @@ def plain_penalty(trial: Trial, goals: Goals) -> str | None:
     return None
 
 
-def has_endless_entry(values: Array) -> bool:
-    """Whether these values (n, k) are a field's, of which some stand for infinity."""
-    return values.shape[1] > 1 and bool(np.abs(values).max(initial=0) >= PLAINLY_INFINITY)
+def tamed(values: Array) -> Array:
+    """Results (n, k), with a field's endless entries cut to a size that a model can follow."""
+    sizes = np.abs(values)
+    if values.shape[1] == 1 or sizes.max(initial=0) < PLAINLY_INFINITY:
+        return values
+    cap = LARGE * (sizes[sizes < STANDS_FOR_INFINITY].max(initial=0) or OVERFLOWS)
+    return values.clip(-cap, cap)
 
 
 def _is_plain(size: float) -> bool:

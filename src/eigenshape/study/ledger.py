@@ -80,8 +80,9 @@ class Ledger:
 
     def has_result(self, trial: Trial) -> bool:
         """Whether it has outputs that give every goal a number, and that are no penalty."""
-        is_penalty = trial.id in self._penalties() or plain_penalty(trial, self.goals)
-        return results.is_usable(trial, self.goals) and not is_penalty
+        if not results.is_usable(trial, self.goals) or plain_penalty(trial, self.goals):
+            return False
+        return trial.id not in self._penalties()
 
     def failures(self) -> dict[int, str]:
         """By id, the reasons why trials failed or count as failed."""
