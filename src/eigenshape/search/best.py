@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,43 +17,54 @@ from eigenshape.trial import Trial
 FEWEST_TO_JUDGE = 10
 
 
+class _Choice(NamedTuple):
+    """The best trial under noise. There is no `surrogate` while the results are too few."""
+
+    trial: Trial
+    surrogate: Surrogate | None
+
+
 def best_trial(situation: Situation) -> Trial | None:
     outcomes = Outcomes(situation.space, situation.goals, situation.trials)
     choice = _under_noise(situation, outcomes)
-    return choice[0] if choice else outcomes.best
+    return choice.trial if choice else outcomes.best
 
 
 def assured_cost(situation: Situation) -> float:
     """The best trial's first cost: under noise, no less than the model is fairly sure of."""
     outcomes = Outcomes(situation.space, situation.goals, situation.trials)
-    trial, expected = _under_noise(situation, outcomes) or (outcomes.best, -math.inf)
-    if trial is None:
+    if (choice := _under_noise(situation, outcomes)) is None:
+        return float(outcomes.costs[outcomes.feasible, 0].min(initial=math.inf))
+    trial, surrogate = choice
+    if surrogate is None:
         return math.inf
-    return max(float(outcomes.costs[outcomes.trials.index(trial), 0]), expected)
+    evidence, objective = surrogate.evidence, situation.goals.objectives[0]
+    row = evidence.ids == trial.id
+    with one_thread():
+        mean, std = surrogate.predict_rows(evidence.rows[row])[objective.text]
+    return float(max(evidence.costs[row, 0][0], objective.sign * mean[0] + std[0]))
 
 
-def _under_noise(situation: Situation, outcomes: Outcomes) -> tuple[Trial, float] | None:
-    """The model's choice if the solver is shown to be noisy, and its expected first cost plus one
-    standard deviation."""
+def _under_noise(situation: Situation, outcomes: Outcomes) -> _Choice | None:
+    """None unless the solver is shown to be noisy."""
     usable = np.flatnonzero(outcomes.sound)
     if outcomes.best is None:
         return None
     points = np.array([situation.space.encode(outcomes.trials[row].params) for row in usable])
     is_noisy = Twins(points).disagree(outcomes.costs[usable, :1])
     if len(usable) < FEWEST_TO_JUDGE:
-        return (outcomes.best, math.inf) if is_noisy else None
+        return _Choice(outcomes.best, None) if is_noisy else None
     if is_noisy is False or (is_noisy is None and _seemed_exact(situation, len(usable))):
         return None
     with one_thread():
         surrogate = Surrogate.fit_if_possible(situation, constraints=False)
         if surrogate is None or not (is_noisy or _convinces(surrogate.state)):
             return None
-        evidence, objective = surrogate.evidence, situation.goals.objectives[0]
+        evidence = surrogate.evidence
         leader = evidence.leaders(surrogate.costs(evidence.rows))[0]
-        mean, std = surrogate.predict_rows(evidence.rows[[leader]])[objective.text]
     if evidence.violation[leader] > 0:
         return None
-    return situation.trials[evidence.ids[leader]], float(objective.sign * mean[0] + std[0])
+    return _Choice(situation.trials[evidence.ids[leader]], surrogate)
 
 
 def _seemed_exact(situation: Situation, results: int) -> bool:
